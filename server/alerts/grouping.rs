@@ -1,0 +1,158 @@
+//! Which group does an alert belong to?
+//!
+//! Windows use event time, because a sensor that reconnects delivers hours of backlog at once.
+
+use std::collections::HashMap;
+
+use chrono::TimeDelta;
+
+use super::group::{Breadth, Group, GroupKey};
+use crate::domain::{Alert, Entity, EntityKind, GroupId, Role, Timestamp};
+
+/// A repeat after a longer silence is a new episode.
+pub const QUIET_GAP: TimeDelta = TimeDelta::hours(12);
+/// Even noise that never pauses starts a new group this often, which bounds a group's size.
+const MAX_SPAN: TimeDelta = TimeDelta::days(7);
+/// Once a rule has this many groups active around an alert's time, new ones take in any account.
+const MAX_EXACT_GROUPS: usize = 100;
+/// And past this many, everything else goes to one overflow group.
+const MAX_GROUPS: usize = 250;
+
+/// Folds alerts into groups. The server and `vigie triage` both run this; only the ids differ.
+#[derive(Debug, Default)]
+pub struct Grouper {
+    groups: Vec<Group>,
+    by_key: HashMap<GroupKey, Vec<usize>>,
+    /// Start and end of every open group of each source and rule, whether or not the group itself was resumed.
+    spans: HashMap<(String, String), Spans>,
+}
+
+impl Grouper {
+    /// Takes up an open group that earlier alerts made.
+    pub fn resume(&mut self, group: Group) {
+        self.note(&group.key.source, &group.key.rule, group.first_seen, group.last_seen);
+        self.by_key.entry(group.key.clone()).or_default().push(self.groups.len());
+        self.groups.push(group);
+    }
+
+    /// Counts an open group towards its rule's limit, where no coming alert can join it.
+    pub fn note(&mut self, source: &str, rule: &str, first_seen: Timestamp, last_seen: Timestamp) {
+        self.spans.entry((source.to_owned(), rule.to_owned())).or_default().insert(first_seen, last_seen);
+    }
+
+    /// Adds an alert and returns the index of its group in [`Self::groups`]. A new group takes its index as its id.
+    pub fn add(&mut self, source: &str, alert: &Alert, now: Timestamp) -> usize {
+        let time = grouping_time(alert, now);
+        let spans = self.spans.entry((source.to_owned(), alert.rule.clone())).or_default();
+        let active = spans.active_around(time);
+        let (key, existing) = Breadth::ALL
+            .iter()
+            .find_map(|&breadth| {
+                let key = key(source, alert, breadth);
+                let mut candidates = self.by_key.get(&key).into_iter().flatten().rev().copied();
+                let existing = candidates.find(|&index| takes(&self.groups[index], time));
+                (existing.is_some() || active < limit(breadth)).then_some((key, existing))
+            })
+            .expect("the overflow group has no limit");
+
+        let index = existing.unwrap_or(self.groups.len());
+        match self.groups.get(index) {
+            Some(group) => spans.remove(group.first_seen, group.last_seen),
+            None => {
+                self.by_key.entry(key.clone()).or_default().push(index);
+                self.groups.push(Group::open(GroupId(index as i64), key, alert, time));
+            }
+        }
+        let group = &mut self.groups[index];
+        group.absorb(alert, time);
+        spans.insert(group.first_seen, group.last_seen);
+        index
+    }
+
+    pub fn groups(self) -> Vec<Group> {
+        self.groups
+    }
+}
+
+/// An alert dated in the future counts as of now, or it would stay the newest until that day.
+pub fn grouping_time(alert: &Alert, now: Timestamp) -> Timestamp {
+    alert.time.min(now)
+}
+
+pub fn key(source: &str, alert: &Alert, breadth: Breadth) -> GroupKey {
+    let anchor = match breadth {
+        Breadth::Exact => place(alert).into_iter().chain(account(alert)).collect(),
+        Breadth::AnyAccount => place(alert),
+        Breadth::Overflow => Vec::new(),
+    };
+    let bare = |entity: &Entity| Entity { role: Role::Related, field: None, ..entity.clone() };
+    let anchor = anchor.into_iter().map(bare).collect();
+    GroupKey { source: source.to_owned(), rule: alert.rule.clone(), severity: alert.severity, breadth, anchor }
+}
+
+fn limit(breadth: Breadth) -> usize {
+    match breadth {
+        Breadth::Exact => MAX_EXACT_GROUPS,
+        Breadth::AnyAccount => MAX_GROUPS,
+        Breadth::Overflow => usize::MAX,
+    }
+}
+
+fn takes(group: &Group, time: Timestamp) -> bool {
+    (group.first_seen - QUIET_GAP..=group.last_seen + QUIET_GAP).contains(&time)
+        && group.last_seen.max(time) - group.first_seen.min(time) <= MAX_SPAN
+}
+
+fn dependable(alert: &Alert) -> impl Iterator<Item = &Entity> {
+    alert.entities.iter().filter(|entity| !entity.is_attacker_writable())
+}
+
+/// Where it happened. Of a connection's two ends that is ours, so that the peer may vary.
+fn place(alert: &Alert) -> Vec<&Entity> {
+    let mut named: Vec<_> = dependable(alert).filter(|entity| entity.role == Role::Place).collect();
+    if !named.is_empty() {
+        named.sort();
+        return named;
+    }
+    let preference = |entity: &Entity| match (entity.kind, entity.is_internal_address(), entity.role) {
+        (EntityKind::Host, ..) => Some(0),
+        (EntityKind::Resource, ..) => Some(1),
+        (EntityKind::Ip, true, Role::Actor) => Some(2),
+        (EntityKind::Ip, true, _) => Some(3),
+        (EntityKind::Ip | EntityKind::Mailbox, _, Role::Target) => Some(4),
+        (EntityKind::Ip | EntityKind::Mailbox, ..) if account(alert).is_none() => Some(5),
+        _ => None,
+    };
+    let ranked = dependable(alert).filter_map(|entity| Some((preference(entity)?, entity)));
+    ranked.min_by_key(|(rank, _)| *rank).map(|(_, entity)| entity).into_iter().collect()
+}
+
+fn account(alert: &Alert) -> Option<&Entity> {
+    dependable(alert).filter(|entity| entity.kind == EntityKind::Account).min_by_key(|entity| entity.role)
+}
+
+/// Sorted starts and ends, which count the spans around an instant in logarithmic time.
+#[derive(Debug, Default)]
+struct Spans {
+    starts: Vec<Timestamp>,
+    ends: Vec<Timestamp>,
+}
+
+impl Spans {
+    fn active_around(&self, time: Timestamp) -> usize {
+        let begun = self.starts.partition_point(|&start| start <= time + QUIET_GAP);
+        begun - self.ends.partition_point(|&end| end < time - QUIET_GAP)
+    }
+
+    fn insert(&mut self, start: Timestamp, end: Timestamp) {
+        for (times, time) in [(&mut self.starts, start), (&mut self.ends, end)] {
+            times.insert(times.partition_point(|&other| other <= time), time);
+        }
+    }
+
+    fn remove(&mut self, start: Timestamp, end: Timestamp) {
+        for (times, time) in [(&mut self.starts, start), (&mut self.ends, end)] {
+            times.remove(times.partition_point(|&other| other <= time) - 1);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! What does an alert look like, whichever tool raised it?
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Entity, Timestamp, vocabulary};
+
+vocabulary! {
+    #[derive(Default)]
+    pub enum Severity as "severity" { Info, Low, #[default] Medium, High, Critical }
+}
+
+vocabulary! {
+    /// How much the organisation depends on an asset.
+    #[derive(Default)]
+    pub enum Criticality as "criticality" { Low, #[default] Medium, High, Critical }
+}
+
+vocabulary! {
+    /// A person's decision.
+    pub enum Verdict as "verdict" { TruePositive, Benign, FalsePositive }
+}
+
+vocabulary! {
+    /// What the actor did to the target. Sentences about an alert are checked against it.
+    pub enum Activity as "text" {
+        SignIn,
+        Elevate,
+        Execute,
+        Connect,
+        Request,
+        Scan,
+        Lookup,
+        ChangeFile,
+        ChangeAccount,
+        SendMail,
+    }
+}
+
+vocabulary! {
+    pub enum Outcome as "text" { Success, Failure, Blocked }
+}
+
+/// The keys of [`Alert::details`] that Vigie gives a meaning to.
+pub mod detail {
+    pub const COMMAND: &str = "command";
+    pub const PARENT_COMMAND: &str = "parent_command";
+    pub const PROCESS: &str = "process";
+    pub const PARENT_PROCESS: &str = "parent_process";
+    pub const FILE: &str = "file";
+    pub const REGISTRY: &str = "registry";
+    pub const REQUEST: &str = "request";
+    pub const USER_AGENT: &str = "user_agent";
+    /// The log line or description, which differs on every repeat.
+    pub const MESSAGE: &str = "message";
+
+    /// Those that tell one variant of a group from another.
+    pub const DISTINGUISHING: [&str; 7] = [COMMAND, PARENT_COMMAND, PROCESS, PARENT_PROCESS, FILE, REGISTRY, REQUEST];
+}
+
+/// One normalised record: what `vigie parse` prints, and all that triage reads.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Alert {
+    /// The sender's id for it. Never taken from a field that an attacker writes, as it decides what is a duplicate.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    pub time: Timestamp,
+    /// The record had no time, so `time` is when Vigie received it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub time_is_receipt: bool,
+    pub title: String,
+    pub format: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    /// The detection's stable name; the title when the record gives none.
+    pub rule: String,
+    pub severity: Severity,
+    pub techniques: Vec<String>,
+    pub entities: Vec<Entity>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub activity: Option<Activity>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<Outcome>,
+    /// Free text, all of it attacker-writable.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub details: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
+}

@@ -1,0 +1,34 @@
+//! Which work is done later, by whichever replica is free?
+
+use serde::{Deserialize, Serialize};
+
+use super::{ActionId, GroupId, RunId, vocabulary};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Job {
+    /// Link recent groups into incidents.
+    Link,
+    /// Recompute every open group's priority, after the inventory or a source changed.
+    Reprioritise,
+    Suggest { group: GroupId },
+    Narrate { run: RunId },
+    Execute { action: ActionId },
+    Expire { action: ActionId },
+}
+
+vocabulary! {
+    /// Each lane has its own worker, so a backlog in one never delays another.
+    pub enum Lane as "job_lane" { Containment, Correlation, Interactive, Background }
+}
+
+impl Job {
+    pub fn lane(self) -> Lane {
+        match self {
+            Self::Execute { .. } | Self::Expire { .. } => Lane::Containment,
+            Self::Link | Self::Reprioritise => Lane::Correlation,
+            Self::Narrate { .. } => Lane::Interactive,
+            Self::Suggest { .. } => Lane::Background,
+        }
+    }
+}
