@@ -75,6 +75,12 @@ impl Actor {
         self.permissions.contains(&permission)
     }
 
+    /// For decisions that must carry a user's name, which the operator and Vigie itself have not.
+    pub fn person_with(&self, permission: Permission) -> Result<UserId> {
+        self.require(permission)?;
+        self.user.ok_or_else(|| Error::Forbidden("Only a user can do this.".into()))
+    }
+
     pub fn require(&self, permission: Permission) -> Result<()> {
         if self.may(permission) {
             return Ok(());

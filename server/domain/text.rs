@@ -1,5 +1,9 @@
 //! Small things done to text everywhere.
 
+use chrono::TimeDelta;
+
+use super::{Error, Result, Timestamp};
+
 /// At most `limit` characters, ending in an ellipsis when some were cut.
 pub fn clip(text: &str, limit: usize) -> String {
     if text.chars().nth(limit).is_none() {
@@ -26,4 +30,48 @@ pub fn count(number: impl Into<i128>, noun: &str) -> String {
 
 pub fn thousands(number: impl Into<i128>) -> String {
     indicatif::HumanCount(u64::try_from(number.into()).unwrap_or_default()).to_string()
+}
+
+/// A name that is safe to put in a URL, a command line or a configuration snippet.
+pub fn identifier(of: &str, name: &str) -> Result<String> {
+    let name = name.trim().to_lowercase();
+    let is_valid = name.len() <= 64
+        && name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
+    is_valid.then_some(name).ok_or_else(|| {
+        Error::Invalid(format!("A {of} name has 1 to 64 letters, digits, dots, dashes or underscores, and starts with a letter or digit."))
+    })
+}
+
+/// What a person typed into the field `what`, which may be empty.
+pub fn remark(what: &str, typed: &str, limit: usize) -> Result<String> {
+    if typed.chars().count() > limit {
+        return Err(Error::Invalid(format!("The {what} is longer than {limit} characters.")));
+    }
+    Ok(storable(typed.trim()))
+}
+
+pub fn required(what: &str, typed: &str, limit: usize) -> Result<String> {
+    let text = remark(what, typed, limit)?;
+    if text.is_empty() {
+        return Err(Error::Invalid(format!("Give a {what}.")));
+    }
+    Ok(text)
+}
+
+/// `2026-03-02 09:11 UTC`.
+pub fn minute(time: Timestamp) -> String {
+    time.format("%Y-%m-%d %H:%M UTC").to_string()
+}
+
+/// The two largest units: `45 s`, `12 min`, `3 h 20 min`, `2 d 4 h`.
+pub fn duration(span: TimeDelta) -> String {
+    match (span.num_days(), span.num_hours() % 24, span.num_minutes() % 60) {
+        (0, 0, 0) => format!("{} s", span.num_seconds()),
+        (0, 0, minutes) => format!("{minutes} min"),
+        (0, hours, 0) => format!("{hours} h"),
+        (0, hours, minutes) => format!("{hours} h {minutes} min"),
+        (days, 0, _) => format!("{days} d"),
+        (days, hours, _) => format!("{days} d {hours} h"),
+    }
 }

@@ -1,0 +1,3 @@
+//! How does Vigie reach what lies outside it? One file or folder for each service.
+
+pub mod blocklist;

@@ -1,0 +1,83 @@
+//! Who is signed in, and for how long?
+
+use std::net::IpAddr;
+
+use chrono::TimeDelta;
+use ipnet::IpNet;
+use sqlx::{PgConnection, PgPool};
+
+use super::{passwords, throttle, users};
+use crate::{
+    audit::{Event, Store},
+    domain::{Actor, Result, SessionId, UserId},
+};
+
+const IDLE_LIMIT: TimeDelta = TimeDelta::hours(2);
+/// A long shift.
+pub const LIFETIME: TimeDelta = TimeDelta::hours(12);
+
+/// Nothing for a wrong name or password, without saying which.
+pub async fn sign_in(store: &Store, name: &str, password: &str, address: IpAddr) -> Result<Option<SessionId>> {
+    let name = name.trim().to_lowercase();
+    let attempt = throttle::admit(&store.pool, &name, address).await?;
+    let user = sqlx::query!("select id, password_hash from users where name = $1 and not disabled", name);
+    let (user, hash) = user.fetch_optional(&store.pool).await?.map(|user| (user.id, user.password_hash)).unzip();
+    let is_right = passwords::matches(password, hash).await?;
+    let Some(user) = user.filter(|_| is_right) else {
+        let event = Event::new("user.sign_in_failed", if user.is_some() { &name } else { "unknown" });
+        store.record(&Actor::stranger(), event.with("address", address)).await?;
+        return Ok(None);
+    };
+
+    let mut change = store.begin().await?;
+    attempt.succeed(&mut change).await?;
+    let insert = sqlx::query_scalar!(
+        "insert into user_sessions (user_id, address) values ($1, $2) returning id",
+        user.0,
+        IpNet::from(address),
+    );
+    let session = insert.fetch_one(&mut *change).await?;
+    let Some(actor) = users::actor(&mut *change, user).await? else { return Ok(None) };
+    let event = Event::new("user.signed_in", &name).with("address", address);
+    change.commit(&Actor { session: Some(session), ..actor }, event).await?;
+    Ok(Some(session))
+}
+
+/// Rights are read afresh each time, so that a change reaches live sessions at once.
+pub async fn resume(pool: &PgPool, session: SessionId) -> Result<Option<Actor>> {
+    let user = sqlx::query_scalar!(
+        r#"with live as (
+               select id, user_id, last_seen_at from user_sessions
+               where id = $1 and ended_at is null
+                 and last_seen_at > now() - $2::interval and authenticated_at > now() - $3::interval
+           ), touched as (
+               update user_sessions set last_seen_at = now()
+               where id in (select id from live where last_seen_at < now() - interval '1 minute')
+           )
+           select user_id as "user!: UserId" from live"#,
+        session.0,
+        IDLE_LIMIT as _,
+        LIFETIME as _,
+    );
+    let Some(user) = user.fetch_optional(pool).await? else { return Ok(None) };
+    Ok(users::actor(pool, user).await?.map(|actor| Actor { session: Some(session), ..actor }))
+}
+
+pub async fn sign_out(store: &Store, who: &Actor) -> Result<()> {
+    let mut change = store.begin().await?;
+    let session = who.session.map(|session| session.0);
+    sqlx::query!("update user_sessions set ended_at = now() where id = $1", session).execute(&mut *change).await?;
+    change.commit(who, Event::new("user.signed_out", &who.name)).await
+}
+
+pub(super) async fn end_all(db: &mut PgConnection, user: UserId) -> Result<()> {
+    sqlx::query!("update user_sessions set ended_at = now() where user_id = $1 and ended_at is null", user.0)
+        .execute(db)
+        .await?;
+    Ok(())
+}
+
+pub async fn forget_expired_cookies(pool: &PgPool) -> Result<()> {
+    sqlx::query!("delete from cookie_sessions where expiry_date < now()").execute(pool).await?;
+    Ok(())
+}

@@ -1,0 +1,78 @@
+//! How is Postgres reached, and brought up to date?
+
+use std::time::Duration;
+
+use anyhow::Context;
+use sqlx::{PgConnection, PgExecutor, PgPool, postgres::PgPoolOptions};
+
+use super::{DataDir, private_postgres::PrivatePostgres};
+use crate::domain::{Error, Result, Timestamp};
+
+pub struct Database {
+    pub pool: PgPool,
+    _private: Option<PrivatePostgres>,
+}
+
+impl Database {
+    /// Connects to `url`, or else to the data directory's private Postgres, and migrates it.
+    pub async fn open(url: Option<&str>, data_dir: &DataDir) -> anyhow::Result<Self> {
+        let (options, private) = match url {
+            Some(url) => (url.parse().context("the database URL is not valid")?, None),
+            None => {
+                let data_dir = data_dir.clone();
+                let private = tokio::task::spawn_blocking(move || PrivatePostgres::join(&data_dir)).await??;
+                (private.options(), Some(private))
+            }
+        };
+        let pool = PgPoolOptions::new().max_connections(16).acquire_timeout(Duration::from_secs(10));
+        let pool = pool.connect_with(options).await.context("cannot connect to Postgres")?;
+        sqlx::migrate!().run(&pool).await.context("cannot migrate the database")?;
+        Ok(Self { pool, _private: private })
+    }
+}
+
+/// Postgres keeps the time, so that replicas agree on it.
+pub async fn now(db: impl PgExecutor<'_>) -> Result<Timestamp> {
+    Ok(sqlx::query_scalar!(r#"select now() as "now!""#).fetch_one(db).await?)
+}
+
+/// Things that only one transaction at a time may change.
+#[derive(Clone, Copy)]
+pub enum Lock {
+    SignIn = 1,
+    Users,
+    Incidents,
+    Blocklist,
+    /// Taken last, by every change.
+    AuditChain,
+}
+
+/// Waits for `lock`, and holds it until the transaction ends.
+pub async fn lock(db: &mut PgConnection, lock: Lock) -> Result<()> {
+    const NAMESPACE: i32 = i32::from_be_bytes(*b"VIGI");
+    sqlx::query!("select from pg_advisory_xact_lock($1, $2)", NAMESPACE, lock as i32).execute(db).await?;
+    Ok(())
+}
+
+pub async fn revision(db: impl PgExecutor<'_>, name: &str) -> Result<i64> {
+    Ok(sqlx::query_scalar!("select revision from revisions where name = $1", name).fetch_one(db).await?)
+}
+
+pub async fn next_revision(db: &mut PgConnection, name: &str) -> Result<i64> {
+    let next = sqlx::query_scalar!("update revisions set revision = revision + 1 where name = $1 returning revision", name);
+    Ok(next.fetch_one(db).await?)
+}
+
+pub trait OnConstraint<T> {
+    /// Turns the violation of a named constraint into a message for the user.
+    fn on_constraint(self, name: &str, message: impl ToString) -> Result<T>;
+}
+
+impl<T> OnConstraint<T> for sqlx::Result<T> {
+    fn on_constraint(self, name: &str, message: impl ToString) -> Result<T> {
+        self.map_err(|error| match error.as_database_error().and_then(|error| error.constraint()) {
+            Some(violated) if violated == name => Error::conflict(message),
+            _ => error.into(),
+        })
+    }
+}
