@@ -1,0 +1,101 @@
+//! What can the model be asked, and what comes back?
+//!
+//! The worker reads one [`Request`] a line and writes one [`Event`] a line, as JSON.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SegmentKind {
+    System,
+    Policy,
+    User,
+    /// The only kind that may be cut short to fit the budget.
+    Evidence,
+    /// The assistant's turn in a worked example.
+    Example,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Segment {
+    pub kind: SegmentKind,
+    /// Names the segment in [`Reply::left_out`]. The model does not see it.
+    pub label: String,
+    pub text: String,
+    /// May be dropped to fit the budget.
+    pub optional: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Answer {
+    /// Weighs the options from the logits of one position. Each is appended to `lead_in` as it stands, so one of the
+    /// two must hold any space between them, and each must go on with a token of its own.
+    Choice { lead_in: String, options: Vec<String> },
+    /// Generates greedily, within a GBNF grammar's rule `root` if there is one.
+    Text { grammar: Option<String>, max_tokens: u32 },
+}
+
+/// Each slot keeps what it last read, so that one task's prompts do not evict another's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum CacheSlot {
+    Triage,
+    Narrative,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Request {
+    pub segments: Vec<Segment>,
+    pub answer: Answer,
+    /// The most tokens that the prompt may take.
+    pub budget: u32,
+    /// `None` reads the whole prompt afresh.
+    pub cache: Option<CacheSlot>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    /// What was generated, or the likeliest option.
+    pub text: String,
+    /// One for each option of a choice, summing to 1.
+    pub probabilities: Vec<f32>,
+    /// Labels of the segments dropped or cut to fit the budget, last first.
+    pub left_out: Vec<String>,
+    pub prompt_tokens: u32,
+    /// How many of the prompt's tokens did not have to be read again.
+    pub cached_tokens: u32,
+    /// Equals `max_tokens` when the limit ended the text.
+    pub generated_tokens: u32,
+}
+
+/// Which model is answering.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Card {
+    pub name: String,
+    pub sha256: String,
+    pub parameters: u64,
+    pub test_only: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+pub enum ModelError {
+    #[error("No model is installed. Run `vigie model pull`, or name a GGUF file with --model.")]
+    Absent,
+    /// The model cannot be loaded; the message says why.
+    #[error("{0}")]
+    Unavailable(String),
+    #[error("The model process stopped twice on this request ({0}). Check that the machine has memory to spare.")]
+    Crashed(String),
+    #[error("The model stopped responding, and again after a restart. Free some CPU, or use a lighter model.")]
+    TimedOut,
+    #[error("The request does not fit in {budget} tokens, even with its evidence left out. Shorten it.")]
+    OverBudget { budget: u32 },
+    #[error("The model could not answer: {0}.")]
+    Unanswerable(String),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum Event {
+    /// A sign of life, so that a slow answer is not taken for a hung one.
+    Progress,
+    Loaded(Result<Card, String>),
+    Answered(Result<Reply, ModelError>),
+}

@@ -1,0 +1,175 @@
+//! What happens when the worker crashes, hangs or cannot load its model?
+//!
+//! One task owns the process and sees every exchange through, so a caller that gives up leaves no reply behind.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio_util::task::AbortOnDropHandle;
+
+use super::Status;
+use super::process::{Fault, Process};
+use super::protocol::{Card, Event, ModelError, Reply, Request};
+
+/// Enough to hash and map tens of gigabytes from a slow disk.
+const LOAD_LIMIT: Duration = Duration::from_secs(15 * 60);
+
+type Question = (Request, oneshot::Sender<Result<Reply, ModelError>>);
+
+#[derive(Clone)]
+struct State {
+    status: Status,
+    pid: Option<u32>,
+}
+
+pub(super) struct Supervisor {
+    questions: mpsc::Sender<Question>,
+    state: watch::Receiver<State>,
+    _task: AbortOnDropHandle<()>,
+}
+
+impl Supervisor {
+    pub fn start(program: PathBuf, file: PathBuf, patience: Duration) -> Self {
+        let (questions, inbox) = mpsc::channel(1);
+        let (report, state) = watch::channel(State { status: Status::Loading, pid: None });
+        let task = Task { program, file, patience, state: report, idle: None };
+        Self { questions, state, _task: AbortOnDropHandle::new(tokio::spawn(task.run(inbox))) }
+    }
+
+    pub fn status(&self) -> Status {
+        self.state.borrow().status.clone()
+    }
+
+    pub fn pid(&self) -> Option<u32> {
+        self.state.borrow().pid
+    }
+
+    pub async fn ready(&self) -> Result<Card, ModelError> {
+        let mut state = self.state.clone();
+        match state.wait_for(|state| state.status != Status::Loading).await.map(|state| state.status.clone()) {
+            Ok(Status::Ready(card)) => Ok(card),
+            Ok(Status::Failed(reason)) => Err(ModelError::Unavailable(reason)),
+            _ => Err(shutting_down()),
+        }
+    }
+
+    pub async fn ask(&self, request: Request) -> Result<Reply, ModelError> {
+        let (caller, reply) = oneshot::channel();
+        self.questions.send((request, caller)).await.map_err(|_| shutting_down())?;
+        reply.await.map_err(|_| shutting_down())?
+    }
+}
+
+fn shutting_down() -> ModelError {
+    ModelError::Unavailable("Vigie is shutting down.".to_owned())
+}
+
+struct Task {
+    program: PathBuf,
+    file: PathBuf,
+    patience: Duration,
+    state: watch::Sender<State>,
+    /// A loaded worker with nothing to do.
+    idle: Option<Process>,
+}
+
+enum LoadFailure {
+    Refused(String),
+    /// It may have been killed from outside, so another try is worthwhile.
+    Crashed(String),
+}
+
+impl Task {
+    async fn run(mut self, mut inbox: mpsc::Receiver<Question>) {
+        self.idle = self.load().await.ok();
+        loop {
+            tokio::select! {
+                biased;
+                Some(()) = async { self.idle.as_mut()?.exited().await; Some(()) } => {
+                    tracing::warn!("the idle model process ended; the next request restarts it");
+                    self.idle = None;
+                    self.set_pid(None);
+                }
+                question = inbox.recv() => {
+                    let Some((request, caller)) = question else { return };
+                    if !caller.is_closed() {
+                        let _ = caller.send(self.answer(&request).await);
+                    }
+                }
+            }
+        }
+    }
+
+    async fn answer(&mut self, request: &Request) -> Result<Reply, ModelError> {
+        match self.try_answer(request).await {
+            Err(ModelError::Crashed(_) | ModelError::TimedOut) => self.try_answer(request).await,
+            outcome => outcome,
+        }
+    }
+
+    async fn try_answer(&mut self, request: &Request) -> Result<Reply, ModelError> {
+        let mut worker = match self.idle.take() {
+            Some(worker) => worker,
+            None => self.load().await?,
+        };
+        let exchange = async {
+            worker.send(request, self.patience).await?;
+            worker.receive(self.patience).await
+        };
+        let hung = match exchange.await {
+            Ok(Event::Answered(outcome)) => {
+                self.idle = Some(worker);
+                return outcome;
+            }
+            other => matches!(other, Err(Fault::Hung)),
+        };
+        self.set_pid(None);
+        let ending = worker.stop().await;
+        tracing::warn!(hung, status = ending.status, "the model process failed mid-answer");
+        tracing::debug!(last_words = ending.last_words);
+        Err(if hung { ModelError::TimedOut } else { ModelError::Crashed(ending.status) })
+    }
+
+    /// A failure to load is final: trying again would only read the same file again.
+    async fn load(&self) -> Result<Process, ModelError> {
+        if let Status::Failed(reason) = &self.state.borrow().status {
+            return Err(ModelError::Unavailable(reason.clone()));
+        }
+        self.state.send_replace(State { status: Status::Loading, pid: None });
+        let loaded = match self.try_load().await {
+            Err(LoadFailure::Crashed(_)) => self.try_load().await,
+            outcome => outcome,
+        };
+        loaded.map_err(|(LoadFailure::Refused(cause) | LoadFailure::Crashed(cause))| {
+            let reason = format!("The model {} could not be loaded: {cause}", self.file.display());
+            tracing::error!("{reason}");
+            self.state.send_replace(State { status: Status::Failed(reason.clone()), pid: None });
+            ModelError::Unavailable(reason)
+        })
+    }
+
+    async fn try_load(&self) -> Result<Process, LoadFailure> {
+        let mut worker = Process::spawn(&self.program, &self.file)
+            .map_err(|error| LoadFailure::Refused(format!("{} did not start: {error}", self.program.display())))?;
+        self.set_pid(worker.pid());
+        let outcome = worker.receive(LOAD_LIMIT).await;
+        if let Ok(Event::Loaded(Ok(card))) = outcome {
+            self.state.send_modify(|state| state.status = Status::Ready(card));
+            return Ok(worker);
+        }
+        let ending = worker.stop().await;
+        let details = if ending.last_words.is_empty() { String::new() } else { format!(" ({})", ending.last_words) };
+        Err(match outcome {
+            Ok(Event::Loaded(Err(cause))) => LoadFailure::Refused(format!("{cause}{details}")),
+            Err(Fault::Hung) => {
+                LoadFailure::Refused(format!("it took over {}", humantime::format_duration(LOAD_LIMIT)))
+            }
+            _ => LoadFailure::Crashed(format!("its process ended with {}{details}", ending.status)),
+        })
+    }
+
+    fn set_pid(&self, pid: Option<u32>) {
+        self.state.send_modify(|state| state.pid = pid);
+    }
+}

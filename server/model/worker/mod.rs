@@ -1,0 +1,115 @@
+//! What runs inside the model's own process?
+
+mod budget;
+mod decode;
+mod engine;
+mod prompt;
+pub mod sandbox;
+mod slot;
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use llama_cpp_2::LogOptions;
+use llama_cpp_2::llama_backend::LlamaBackend;
+use llama_cpp_2::model::LlamaModel;
+use llama_cpp_2::model::params::LlamaModelParams;
+use tracing::Level;
+
+use self::engine::Engine;
+use super::catalog;
+use super::protocol::{Card, Event, ModelError};
+
+/// The body of `vigie model-worker FILE`: answers the requests on standard input until it closes.
+pub fn run(file: &Path) -> anyhow::Result<()> {
+    // The supervisor quotes standard error after a failure, so only errors belong there.
+    let errors = tracing_subscriber::fmt().with_max_level(Level::ERROR).with_writer(io::stderr).with_ansi(false);
+    let errors = errors.without_time().with_level(false).with_target(false).fmt_fields(message_only()).finish();
+    let _logging = tracing::subscriber::set_default(errors);
+    llama_cpp_2::send_logs_to_tracing(LogOptions::default());
+
+    if let Err(error) = serve(file) {
+        emit(&Event::Loaded(Err(format!("{error:#}"))));
+        std::process::exit(1);
+    }
+    Ok(())
+}
+
+fn message_only() -> impl for<'w> tracing_subscriber::fmt::FormatFields<'w> + Send + Sync {
+    tracing_subscriber::fmt::format::debug_fn(|out, field, value| match field.name() {
+        "message" => write!(out, "{value:?}"),
+        _ => Ok(()),
+    })
+}
+
+fn serve(file: &Path) -> anyhow::Result<()> {
+    sandbox::enter().context("the model process could not give up its network access")?;
+    let requests = read_requests();
+
+    let sha256 = verified_hash(file)?;
+    let backend = LlamaBackend::init()?;
+    let model = LlamaModel::load_from_file(&backend, file, &LlamaModelParams::default())
+        .ok()
+        .context("it is damaged, incomplete or not a GGUF model that llama.cpp can run")?;
+    let mut engine = Engine::new(&backend, &model)?;
+    emit(&Event::Loaded(Ok(card(file, &model, sha256))));
+
+    for line in requests {
+        let request = serde_json::from_str(&line).map_err(unanswerable);
+        emit(&Event::Answered(request.and_then(|request| engine.answer(&request))));
+    }
+    Ok(())
+}
+
+/// Reads on a thread of its own, so that the worker ends with its parent even in the middle of an answer.
+/// `PR_SET_PDEATHSIG` would not do: it follows the parent's thread, and Tokio's threads come and go.
+fn read_requests() -> mpsc::Receiver<String> {
+    let (sender, requests) = mpsc::channel();
+    std::thread::spawn(move || {
+        let _ = io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(line));
+        drop(sender);
+        // Time for an idle worker to end in order.
+        std::thread::sleep(Duration::from_millis(500));
+        std::process::exit(0);
+    });
+    requests
+}
+
+fn verified_hash(file: &Path) -> anyhow::Result<String> {
+    ensure!(file.metadata()?.is_file(), "it is not a file");
+    let found = catalog::sha256(file)?;
+    if let Some(entry) = catalog::entries().iter().find(|entry| file.ends_with(&entry.file)) {
+        ensure!(
+            found == entry.sha256,
+            "it is damaged or was replaced: its SHA-256 is {found}, not the pinned {}. Run `vigie model pull {}`, or \
+             rename the file if it is a model of your own",
+            entry.sha256,
+            entry.name
+        );
+    }
+    Ok(found)
+}
+
+fn card(file: &Path, model: &LlamaModel, sha256: String) -> Card {
+    let known = catalog::entries().iter().find(|entry| entry.sha256 == sha256);
+    let file = known.map_or(file, |entry| Path::new(&entry.file));
+    Card {
+        name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+        sha256,
+        parameters: model.n_params(),
+        test_only: known.is_some_and(|entry| entry.test_only),
+    }
+}
+
+fn emit(event: &Event) {
+    let line = serde_json::to_string(event).expect("an event is plain data");
+    // A closed pipe means that the parent is gone, which `read_requests` deals with.
+    let _ = writeln!(io::stdout(), "{line}");
+}
+
+fn unanswerable(cause: impl ToString) -> ModelError {
+    ModelError::Unanswerable(cause.to_string())
+}
