@@ -35,6 +35,8 @@ impl Process {
             .env_clear()
             // Otherwise llama.cpp starts a debugger when it aborts.
             .env("GGML_NO_BACKTRACE", "1")
+            // By default OpenMP threads spin for long, which is ruinous once the app or Postgres wants a core.
+            .env("GOMP_SPINCOUNT", "1000")
             // A terminal's Ctrl-C must reach the app alone, which then stops in order.
             .process_group(0)
             .stdin(Stdio::piped())

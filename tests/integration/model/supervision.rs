@@ -130,7 +130,8 @@ async fn the_worker_is_confined_and_knows_the_test_model_under_any_name() {
 
     let worker = pid(&model);
     assert_eq!(getpgid(Some(worker)), Ok(worker));
-    assert_eq!(fs::read_to_string(format!("/proc/{worker}/environ")).unwrap(), "GGML_NO_BACKTRACE=1\0");
+    let environment = fs::read_to_string(format!("/proc/{worker}/environ")).unwrap();
+    assert_eq!(environment, "GGML_NO_BACKTRACE=1\0GOMP_SPINCOUNT=1000\0");
     let priority = |pid: Pid| rustix::process::getpriority_process(rustix::process::Pid::from_raw(pid.as_raw()));
     assert_eq!(priority(worker).unwrap(), (priority(Pid::this()).unwrap() + 5).min(19));
 
