@@ -1,4 +1,6 @@
 //! Vigie, a self-hosted SOC copilot. `docs/architecture.md` says how the modules fit.
 
 pub mod alerts;
+pub mod assets;
 pub mod domain;
+pub mod incidents;

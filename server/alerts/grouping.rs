@@ -156,3 +156,93 @@ impl Spans {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::domain::{Origin, Severity};
+
+    fn at(hour: i64) -> Timestamp {
+        Timestamp::UNIX_EPOCH + TimeDelta::hours(hour)
+    }
+
+    fn entity(kind: EntityKind, value: &str, role: Role) -> Entity {
+        Entity { kind, value: value.into(), role, origin: Origin::Sensor, field: None }
+    }
+
+    fn sign_in(hour: i64, host: &str, account: &str) -> Alert {
+        let entities =
+            vec![entity(EntityKind::Host, host, Role::Place), entity(EntityKind::Account, account, Role::Actor)];
+        Alert { time: at(hour), rule: "sign-in".into(), entities, ..Alert::default() }
+    }
+
+    fn group(alerts: impl IntoIterator<Item = Alert>) -> (Vec<usize>, Vec<Group>) {
+        let mut grouper = Grouper::default();
+        let indexes = alerts.into_iter().map(|alert| grouper.add("sensor", &alert, at(1000))).collect();
+        (indexes, grouper.groups())
+    }
+
+    #[test]
+    fn host_account_severity_and_silence_each_start_a_group() {
+        let grave = Alert { severity: Severity::High, ..sign_in(0, "a", "ana") };
+        let others = [sign_in(0, "b", "ana"), sign_in(0, "a", "bo"), grave, sign_in(25, "a", "ana")];
+        let repeats = [sign_in(0, "a", "ana"), sign_in(12, "a", "ana")];
+        assert_eq!(group(repeats.into_iter().chain(others)).0, [0, 0, 1, 2, 3, 4]);
+    }
+
+    #[test]
+    fn a_late_alert_joins_the_episode_of_its_own_time() {
+        assert_eq!(group([10, 100, 5, 99].map(|hour| sign_in(hour, "a", "ana"))).0, [0, 1, 0, 1]);
+    }
+
+    #[test]
+    fn a_future_alert_counts_as_of_now() {
+        assert_eq!(group([sign_in(9000, "a", "ana")]).1[0].last_seen, at(1000));
+    }
+
+    #[test]
+    fn neither_attacker_text_nor_an_outside_peer_splits_a_group() {
+        let probe = |n: u8| {
+            let mut alert = sign_in(0, "a", &format!("user-{n}"));
+            alert.entities[0] = entity(EntityKind::Ip, "10.0.0.5", Role::Target);
+            alert.entities[1].origin = Origin::Text;
+            alert.entities.push(entity(EntityKind::Ip, &format!("203.0.113.{n}"), Role::Actor));
+            alert
+        };
+        assert_eq!(group((1..4).map(probe)).0, [0, 0, 0]);
+    }
+
+    #[test]
+    fn a_flood_widens_and_then_overflows() {
+        for (hosts, expected, last) in [(1, 101, Breadth::AnyAccount), (3000, 251, Breadth::Overflow)] {
+            let (_, groups) = group((0..3000).map(|n| sign_in(0, &format!("h{}", n % hosts), &format!("u{n}"))));
+            assert_eq!((groups.len(), groups[expected - 1].key.breadth), (expected, last));
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(3), ..ProptestConfig::default() })]
+
+        #[test]
+        fn batches_group_like_one_run(seen in prop::collection::vec((0..400i64, 0..3u8), 1..200), cut: prop::sample::Index) {
+            let alerts: Vec<_> = seen.iter().map(|(hour, host)| sign_in(*hour, &host.to_string(), "ana")).collect();
+            let (indexes, whole) = group(alerts.clone());
+            for (alert, index) in alerts.iter().zip(indexes) {
+                prop_assert!((whole[index].first_seen..=whole[index].last_seen).contains(&alert.time));
+                prop_assert!(whole[index].last_seen - whole[index].first_seen <= MAX_SPAN);
+            }
+            prop_assert_eq!(whole.iter().map(|group| group.count).sum::<i64>(), alerts.len() as i64);
+
+            let (earlier, later) = alerts.split_at(cut.index(alerts.len()));
+            let mut grouper = Grouper::default();
+            group(earlier.to_vec()).1.into_iter().for_each(|group| grouper.resume(group));
+            for alert in later {
+                grouper.add("sensor", alert, at(1000));
+            }
+            prop_assert_eq!(grouper.groups(), whole);
+        }
+    }
+}

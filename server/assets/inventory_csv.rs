@@ -1,0 +1,301 @@
+//! Which assets does a spreadsheet list?
+//!
+//! A file is taken whole or not at all, since a row that went missing could be one that protects something.
+
+use std::collections::HashMap;
+use std::io::Read;
+use std::net::IpAddr;
+
+use csv::{ReaderBuilder, StringRecord, Trim};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use ipnet::{IpNet, IpSubnets, Ipv4Subnets, Ipv6Subnets};
+use itertools::Itertools;
+
+use super::inventory::Asset;
+use crate::domain::{Criticality, Error, Result, text};
+
+const MAX_MEGABYTES: u64 = 32;
+/// The header may lie under this many rows of titles and notes.
+const MAX_TITLE_ROWS: usize = 20;
+const DELIMITERS: [u8; 4] = *b",;\t|";
+const VALUE_SEPARATORS: [char; 5] = [',', ';', '|', '\n', '\r'];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Column {
+    Names,
+    Addresses,
+    Owner,
+    Criticality,
+    Production,
+    Protected,
+}
+
+impl Column {
+    fn headed(heading: &str) -> Option<Self> {
+        let letters: String = heading.to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).collect();
+        let word = ["asset", "is"].iter().find_map(|prefix| letters.strip_prefix(prefix)).unwrap_or(&letters);
+        let column = |word: &str| match word {
+            "name" | "host" | "hostname" | "fqdn" | "dnsname" | "alias" | "computer" | "computername" | "device"
+            | "devicename" | "server" | "servername" | "nom" => Some(Self::Names),
+            "address" | "ip" | "ipv4" | "ipv6" | "ipaddress" | "ipv4address" | "ipv6address" | "range" | "iprange"
+            | "network" | "subnet" | "cidr" | "addressorrange" | "addressesorrange" | "addressesrange" | "adresse"
+            | "adresseip" => Some(Self::Addresses),
+            "owner" | "ownedby" | "team" | "contact" | "responsable" | "propriétaire" => Some(Self::Owner),
+            "criticality" | "businesscriticality" | "importance" | "priority" | "criticité" => Some(Self::Criticality),
+            "production" | "prod" | "inproduction" | "environment" | "env" => Some(Self::Production),
+            "protected" | "protect" | "donotcontain" | "protégé" => Some(Self::Protected),
+            _ => None,
+        };
+        let singulars = [Some(word), word.strip_suffix('s'), word.strip_suffix("es")];
+        singulars
+            .into_iter()
+            .flatten()
+            .find_map(column)
+            .or(matches!(&*letters, "asset" | "assets").then_some(Self::Names))
+    }
+}
+
+pub fn read(input: impl Read) -> Result<Vec<Asset>> {
+    let content = decode(input)?;
+    let (delimiter, header) = find_header(&content)?;
+    let columns: Vec<_> = header.iter().map(Column::headed).collect();
+    let mut assets = Vec::new();
+    let mut lines_by_name = HashMap::new();
+    let (mut line, mut counted) = (1, 0);
+    for row in rows(&content, delimiter).filter(|row| offset(row) > offset(&header) && row.iter().ne(&header)) {
+        // The reader's own position for a row is that of the blank lines above it.
+        let start = content.len() - content[offset(&row)..].trim_start_matches(['\r', '\n']).len();
+        line += content[counted..start].matches('\n').count();
+        counted = start;
+        let on_line = |fault| Error::invalid(format!("Line {line}: {fault} Nothing was imported."));
+        let asset = asset(&columns, &row).map_err(on_line)?;
+        if let Some(earlier) = lines_by_name.insert(asset.name.to_lowercase(), line) {
+            return Err(on_line(format!("{} is also on line {earlier}. Merge the two rows.", quote(&asset.name))));
+        }
+        assets.push(asset);
+    }
+    if assets.is_empty() {
+        return Err(Error::invalid("The file lists no asset under its header."));
+    }
+    Ok(assets)
+}
+
+fn decode(input: impl Read) -> Result<String> {
+    let limit = MAX_MEGABYTES << 20;
+    let mut input = input.take(limit + 1);
+    let mut content = String::new();
+    let read = DecodeReaderBytesBuilder::new().strip_bom(true).build(&mut input).read_to_string(&mut content);
+    if input.limit() == 0 {
+        return Err(Error::invalid(format!("The inventory is over {MAX_MEGABYTES} MB. Remove the unused columns.")));
+    }
+    read.map_err(|fault| Error::invalid(format!("The file cannot be read ({fault}). Save it as “CSV UTF-8”.")))?;
+    Ok(content)
+}
+
+fn rows(content: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
+    let mut format = ReaderBuilder::new();
+    format.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
+    let rows = format.from_reader(content.as_bytes()).into_records();
+    let rows = rows.map(|row| row.expect("text in memory, in rows of any length, is valid CSV"));
+    rows.filter(|row| row.iter().any(|cell| !cell.is_empty()))
+}
+
+fn offset(row: &StringRecord) -> usize {
+    row.position().map_or(0, |position| position.byte() as usize)
+}
+
+/// The delimiter and the row that give the most known headings.
+fn find_header(content: &str) -> Result<(u8, StringRecord)> {
+    let known = |row: &StringRecord| row.iter().filter_map(Column::headed).unique().collect_vec();
+    DELIMITERS
+        .into_iter()
+        .flat_map(|delimiter| rows(content, delimiter).take(MAX_TITLE_ROWS + 1).map(move |row| (delimiter, row)))
+        .filter(|(_, row)| known(row).iter().any(|column| matches!(column, Column::Names | Column::Addresses)))
+        .min_by_key(|(_, row)| std::cmp::Reverse(known(row).len()))
+        .ok_or_else(|| {
+            Error::invalid(
+                "No header found. Start the file with: name,addresses,owner,criticality,production,protected",
+            )
+        })
+}
+
+fn asset(columns: &[Option<Column>], row: &StringRecord) -> Result<Asset, String> {
+    if let Some(extra) = row.iter().skip(columns.len()).find(|cell| !cell.is_empty()) {
+        return Err(format!("{} is under no heading. Put quotes around a cell with several values.", quote(extra)));
+    }
+    let mut asset = Asset::default();
+    let mut names = Vec::new();
+    let mut first_address = None;
+    for (column, cell) in columns.iter().zip(row).filter(|(_, cell)| !is_blank(cell)) {
+        if cell.contains('\n') && cell.lines().skip(1).any(|line| is_like_a_row(line, columns.len())) {
+            return Err(format!("{} runs into the next rows. Close its quotes.", quote(cell)));
+        }
+        match column {
+            Some(Column::Names) => names.extend(values(cell).map(text::storable)),
+            Some(Column::Addresses) => {
+                for value in values(cell) {
+                    first_address.get_or_insert(value);
+                    asset.networks.extend(addresses(value)?);
+                }
+            }
+            Some(Column::Owner) if asset.owner.is_empty() => asset.owner = text::storable(cell),
+            Some(Column::Criticality) => asset.criticality = criticality(cell)?,
+            Some(Column::Production) => asset.production |= production(cell)?,
+            Some(Column::Protected) => asset.protected |= flag(cell, "protected")?,
+            Some(Column::Owner) | None => {}
+        }
+    }
+    let mut names = names.into_iter().unique_by(|name| name.to_lowercase());
+    let name = names.next().or(first_address.map(str::to_owned));
+    asset.name = name.ok_or("the row has no name and no address. Give it one, or delete it.")?;
+    asset.aliases = names.collect();
+    Ok(asset)
+}
+
+fn is_like_a_row(line: &str, width: usize) -> bool {
+    width > 2 && DELIMITERS.iter().any(|&delimiter| line.split(char::from(delimiter)).count() == width)
+}
+
+fn is_blank(cell: &str) -> bool {
+    ["", "-", "n/a", "#n/a", "null"].iter().any(|blank| cell.eq_ignore_ascii_case(blank))
+}
+
+fn values(cell: &str) -> impl Iterator<Item = &str> {
+    cell.split(VALUE_SEPARATORS).map(str::trim).filter(|value| !value.is_empty())
+}
+
+fn quote(value: &str) -> String {
+    format!("“{}”", text::clip(value, 60))
+}
+
+/// One range, which may have spaces around its dash, or several values with spaces between them.
+fn addresses(value: &str) -> Result<Vec<IpNet>, String> {
+    let several = || value.split_whitespace().map(networks).collect::<Option<Vec<_>>>().map(|all| all.concat());
+    networks(value).or_else(several).ok_or_else(|| {
+        format!("{} is not an address. Write 10.0.0.5, 10.0.0.0/24 or, lowest first, 10.0.0.5-10.0.0.9.", quote(value))
+    })
+}
+
+fn networks(value: &str) -> Option<Vec<IpNet>> {
+    let Some((first, last)) = value.split_once(['-', '–']).map(|(first, last)| (first.trim(), last.trim())) else {
+        let single = value.parse().map(|address: IpAddr| IpNet::from(address.to_canonical()));
+        return single.or_else(|_| value.parse()).ok().map(|network| vec![network.trunc()]);
+    };
+    // `10.0.0.5-9` gives only the last number of its end.
+    let last = last.parse().ok().or_else(|| format!("{}.{last}", first.rsplit_once('.')?.0).parse().ok())?;
+    let subnets: IpSubnets = match (first.parse().ok()?, last) {
+        (IpAddr::V4(first), IpAddr::V4(last)) if first <= last => Ipv4Subnets::new(first, last, 0).into(),
+        (IpAddr::V6(first), IpAddr::V6(last)) if first <= last => Ipv6Subnets::new(first, last, 0).into(),
+        _ => return None,
+    };
+    Some(subnets.collect())
+}
+
+/// Numbers are refused: 1 is the top of some teams' scales and the bottom of others'.
+fn criticality(cell: &str) -> Result<Criticality, String> {
+    match cell.to_lowercase().as_str() {
+        "low" | "very low" | "minor" | "faible" | "basse" => Ok(Criticality::Low),
+        "medium" | "med" | "moderate" | "normal" | "moyenne" => Ok(Criticality::Medium),
+        "high" | "major" | "haute" | "élevée" => Ok(Criticality::High),
+        "critical" | "very high" | "critique" => Ok(Criticality::Critical),
+        _ => Err(format!("{} is not a criticality. Write low, medium, high or critical.", quote(cell))),
+    }
+}
+
+fn production(cell: &str) -> Result<bool, String> {
+    match cell.to_lowercase().as_str() {
+        "production" | "prod" | "prd" | "live" => Ok(true),
+        "development" | "dev" | "test" | "qa" | "uat" | "staging" | "preprod" | "non-prod" | "lab" => Ok(false),
+        _ => flag(cell, "production"),
+    }
+}
+
+fn flag(cell: &str, column: &str) -> Result<bool, String> {
+    match cell.to_lowercase().as_str() {
+        "yes" | "y" | "true" | "t" | "1" | "1.0" | "x" | "✓" | "oui" | "vrai" | "ja" | "wahr" => Ok(true),
+        "no" | "n" | "false" | "f" | "0" | "0.0" | "non" | "faux" | "nein" | "falsch" => Ok(false),
+        _ => Err(format!("{} does not say whether it is {column}. Write yes or no.", quote(cell))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const CLEAN: &str = "name,addresses,owner,criticality,production,protected\n\
+        \"db-01,ledger\",\"10.0.0.5,fd00::5\",Zoé,critical,yes,yes\n\
+        ,10.1.0.4-10.1.0.8,,low,no,no\n";
+
+    #[test]
+    fn every_column_is_read() {
+        let networks = |all: [&str; 2]| all.map(|network| network.parse().unwrap()).to_vec();
+        let database = Asset {
+            name: "db-01".into(),
+            aliases: vec!["ledger".into()],
+            networks: networks(["10.0.0.5/32", "fd00::5/128"]),
+            owner: "Zoé".into(),
+            criticality: Criticality::Critical,
+            production: true,
+            protected: true,
+        };
+        let range = Asset {
+            name: "10.1.0.4-10.1.0.8".into(),
+            networks: networks(["10.1.0.4/30", "10.1.0.8/32"]),
+            criticality: Criticality::Low,
+            ..Asset::default()
+        };
+        assert_eq!(read(CLEAN.as_bytes()).unwrap(), [database, range]);
+        assert_eq!(addresses("10.1.0.4 - 8"), addresses("10.1.0.4-10.1.0.8"));
+    }
+
+    #[test]
+    fn a_spreadsheet_reads_like_the_clean_file() {
+        let saved = "\u{feff}Assets;;\r\n\r\nHost Name;Aliases;IP Address(es);Notes;OWNER;Criticité;Env;Protected?\r\n\
+            db-01 ;ledger;10.0.0.5 fd00::5;new;Zoé;Critique;PROD;Oui\r\n;;;;;;;\r\n;;10.1.0.4-10.1.0.8;;N/A;LOW;dev\r\n";
+        let utf16: Vec<_> = saved.replace(';', "\t").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for file in [saved.as_bytes(), &utf16] {
+            assert_eq!(read(file).unwrap(), read(CLEAN.as_bytes()).unwrap());
+        }
+    }
+
+    #[test]
+    fn a_fault_names_its_line_and_value() {
+        for (row, expected) in [
+            ("a,10.0.0.256", "“10.0.0.256” is not an address"),
+            ("a,10.0.0.9-10.0.0.1", "lowest first"),
+            ("a,,,1", "“1” is not a criticality"),
+            ("a,,,,,maybe", "“maybe” does not say whether it is protected"),
+            ("a,,,,,,yes", "“yes” is under no heading"),
+            ("DB-01", "“DB-01” is also on line 2"),
+            (",,Zoé", "no name and no address"),
+            ("a,,\"Zoé,low,no,no\nb,,,low,no,yes", "Close its quotes"),
+        ] {
+            let message = read(format!("{CLEAN}\r\n{row}\n").as_bytes()).unwrap_err().to_string();
+            assert!(message.starts_with("Line 5: ") && message.contains(expected), "{message}");
+        }
+    }
+
+    #[test]
+    fn other_files_are_refused_with_the_cause() {
+        let refusal = |input: &mut dyn Read| read(input).unwrap_err().to_string();
+        assert!(refusal(&mut &b"db-01,10.0.0.5"[..]).contains("No header"));
+        assert!(refusal(&mut &b"name,owner\n"[..]).contains("no asset"));
+        assert!(refusal(&mut &b"name\nZo\xe9\n"[..]).contains("CSV UTF-8"));
+        assert!(refusal(&mut std::io::repeat(b'a')).contains("over 32 MB"));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), ..ProptestConfig::default() })]
+
+        #[test]
+        fn any_text_gives_named_assets_or_a_line(body in "[a1é.:/,;\" \r\n\0-]{0,40}") {
+            match read(format!("{CLEAN}{body}").as_bytes()) {
+                Ok(assets) => prop_assert!(assets.iter().all(|asset| !asset.name.is_empty())),
+                Err(refusal) => prop_assert!(refusal.to_string().starts_with("Line ")),
+            }
+        }
+    }
+}

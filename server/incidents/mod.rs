@@ -1,0 +1,3 @@
+//! Which groups tell one story, and what is being done about it?
+
+pub mod linking;
