@@ -18,7 +18,7 @@ const MAX_MEGABYTES: u64 = 32;
 /// The header may lie under this many rows of titles and notes.
 const MAX_TITLE_ROWS: usize = 20;
 const DELIMITERS: [u8; 4] = *b",;\t|";
-const VALUE_SEPARATORS: [char; 5] = [',', ';', '|', '\n', '\r'];
+const VALUE_SEPARATORS: [char; 6] = [',', ';', '|', '\n', '\r', '\0'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Column {
@@ -32,6 +32,7 @@ enum Column {
 
 impl Column {
     fn headed(heading: &str) -> Option<Self> {
+        let heading = heading.split_once('(').map_or(heading, |(heading, _hint)| heading);
         let letters: String = heading.to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).collect();
         let word = ["asset", "is"].iter().find_map(|prefix| letters.strip_prefix(prefix)).unwrap_or(&letters);
         let column = |word: &str| match word {
@@ -41,9 +42,10 @@ impl Column {
             | "network" | "subnet" | "cidr" | "addressorrange" | "addressesorrange" | "addressesrange" | "adresse"
             | "adresseip" => Some(Self::Addresses),
             "owner" | "ownedby" | "team" | "contact" | "responsable" | "propriétaire" => Some(Self::Owner),
-            "criticality" | "businesscriticality" | "importance" | "priority" | "criticité" => Some(Self::Criticality),
+            "criticality" | "businesscriticality" | "importance" | "criticité" => Some(Self::Criticality),
             "production" | "prod" | "inproduction" | "environment" | "env" => Some(Self::Production),
-            "protected" | "protect" | "donotcontain" | "protégé" => Some(Self::Protected),
+            "protect" | "donotcontain" | "protégé" => Some(Self::Protected),
+            _ if word.starts_with("protected") => Some(Self::Protected),
             _ => None,
         };
         let singulars = [Some(word), word.strip_suffix('s'), word.strip_suffix("es")];
@@ -97,7 +99,7 @@ fn rows(content: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
     format.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
     let rows = format.from_reader(content.as_bytes()).into_records();
     let rows = rows.map(|row| row.expect("text in memory, in rows of any length, is valid CSV"));
-    rows.filter(|row| row.iter().any(|cell| !cell.is_empty()))
+    rows.filter(|row| row.as_slice().contains(char::is_alphanumeric))
 }
 
 fn offset(row: &StringRecord) -> usize {
@@ -131,7 +133,7 @@ fn asset(columns: &[Option<Column>], row: &StringRecord) -> Result<Asset, String
             return Err(format!("{} runs into the next rows. Close its quotes.", quote(cell)));
         }
         match column {
-            Some(Column::Names) => names.extend(values(cell).map(text::storable)),
+            Some(Column::Names) => names.extend(values(cell).map(str::to_owned)),
             Some(Column::Addresses) => {
                 for value in values(cell) {
                     first_address.get_or_insert(value);
@@ -145,6 +147,8 @@ fn asset(columns: &[Option<Column>], row: &StringRecord) -> Result<Asset, String
             Some(Column::Owner) | None => {}
         }
     }
+    // A range typed as a name must still cover its addresses.
+    asset.networks.extend(names.iter().filter_map(|name| networks(name)).flatten());
     let mut names = names.into_iter().unique_by(|name| name.to_lowercase());
     let name = names.next().or(first_address.map(str::to_owned));
     asset.name = name.ok_or("the row has no name and no address. Give it one, or delete it.")?;
@@ -248,13 +252,14 @@ mod tests {
             ..Asset::default()
         };
         assert_eq!(read(CLEAN.as_bytes()).unwrap(), [database, range]);
+        assert_eq!(read(&b"name\n10.1.0.4-8"[..]).unwrap()[0].networks, networks(["10.1.0.4/30", "10.1.0.8/32"]));
         assert_eq!(addresses("10.1.0.4 - 8"), addresses("10.1.0.4-10.1.0.8"));
     }
 
     #[test]
     fn a_spreadsheet_reads_like_the_clean_file() {
-        let saved = "\u{feff}Assets;;\r\n\r\nHost Name;Aliases;IP Address(es);Notes;OWNER;Criticité;Env;Protected?\r\n\
-            db-01 ;ledger;10.0.0.5 fd00::5;new;Zoé;Critique;PROD;Oui\r\n;;;;;;;\r\n;;10.1.0.4-10.1.0.8;;N/A;LOW;dev\r\n";
+        let saved = "\u{feff}Assets;;\r\n\r\nHost Name;Aliases;IP Address(es);Notes;OWNER;Criticité;Env;Protected (y/n)\r\n\
+            db-01 ;ledger\0;10.0.0.5 fd00::5;new;Zoé;Critique;PROD;Oui\r\n;;;;;;;\r\n---\r\n;;10.1.0.4-10.1.0.8;;N/A;LOW;dev\r\n";
         let utf16: Vec<_> = saved.replace(';', "\t").encode_utf16().flat_map(u16::to_le_bytes).collect();
         for file in [saved.as_bytes(), &utf16] {
             assert_eq!(read(file).unwrap(), read(CLEAN.as_bytes()).unwrap());

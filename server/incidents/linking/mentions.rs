@@ -120,8 +120,7 @@ fn is_machine(entity: &Entity) -> bool {
 
 /// The same name, but another thing on each machine.
 fn is_generic(entity: &Entity) -> bool {
-    let unqualified = entity.value.rsplit('\\').next().unwrap_or_default();
-    (entity.kind == EntityKind::Account && BUILT_IN_ACCOUNTS.contains(&unqualified))
+    (entity.kind == EntityKind::Account && BUILT_IN_ACCOUNTS.contains(&entity.value.as_str()))
         || entity.address().is_some_and(|address| address.is_loopback() || address.is_multicast())
 }
 

@@ -22,6 +22,12 @@ fn alerts() -> impl Strategy<Value = Vec<Alert>> {
     prop::collection::vec(one, 0..200)
 }
 
+/// As a sender writes them who gives only kinds and values.
+fn without_roles(mut alerts: Vec<Alert>) -> Vec<Alert> {
+    alerts.iter_mut().flat_map(|alert| &mut alert.entities).for_each(|entity| entity.role = Role::Related);
+    alerts
+}
+
 /// Picks 0 to 2 hold a group in that set, and 3 excludes it.
 fn decisions(groups: &[Group], picks: &[usize]) -> Decisions {
     let picked = |wanted| groups.iter().zip(picks).filter(move |(_, pick)| **pick == wanted).map(|(group, _)| group.id);
@@ -39,8 +45,9 @@ proptest! {
     fn an_intrusion_is_the_top_incident_of_a_noisy_day_in_any_order_of_arrival(
         alerts in any::<u64>().prop_flat_map(|seed| Just([noise(seed), intrusion()].concat()).prop_shuffle().no_shrink()),
         attack in prop::sample::select(vec![Attack::default(), matrix()]),
+        has_roles: bool,
     ) {
-        let groups = grouped(alerts);
+        let groups = grouped(if has_roles { alerts } else { without_roles(alerts) });
         let clusters = link(&groups, &Inventory::default(), &attack, &Decisions::default());
         let found = rules(&groups, &clusters[0]);
         for step in intrusion() {
@@ -53,6 +60,7 @@ proptest! {
     #[test]
     fn a_day_of_noise_opens_hardly_anything(seed: u64) {
         prop_assert!(incidents(noise(seed)).len() <= 1);
+        prop_assert!(incidents(without_roles(noise(seed))).len() <= 1);
     }
 
     #[test]
