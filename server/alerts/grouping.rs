@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use chrono::TimeDelta;
 
-use super::group::{Breadth, Group, GroupKey};
+use super::group::{Breadth, Group, GroupKey, MAX_SIGHTINGS};
 use crate::domain::{Alert, Entity, EntityKind, GroupId, Role, Timestamp};
 
 /// A repeat after a longer silence is a new episode.
@@ -43,18 +43,20 @@ impl Grouper {
     /// Adds an alert and returns the index of its group in [`Self::groups`]. A new group takes its index as its id.
     pub fn add(&mut self, source: &str, alert: &Alert, now: Timestamp) -> usize {
         let time = grouping_time(alert, now);
-        let spans = self.spans.entry((source.to_owned(), alert.rule.clone())).or_default();
-        let active = spans.active_around(time);
+        let rule = (source.to_owned(), alert.rule.clone());
+        let active = self.spans.get(&rule).map_or(0, |spans| spans.active_around(time));
+        let may_open = |breadth| active < limit(breadth) && !self.is_flooded_beyond(breadth, source, alert, time);
         let (key, existing) = Breadth::ALL
             .iter()
             .find_map(|&breadth| {
                 let key = key(source, alert, breadth);
                 let mut candidates = self.by_key.get(&key).into_iter().flatten().rev().copied();
                 let existing = candidates.find(|&index| takes(&self.groups[index], time));
-                (existing.is_some() || active < limit(breadth)).then_some((key, existing))
+                (existing.is_some() || may_open(breadth)).then_some((key, existing))
             })
             .expect("the overflow group has no limit");
 
+        let spans = self.spans.entry(rule).or_default();
         let index = existing.unwrap_or(self.groups.len());
         match self.groups.get(index) {
             Some(group) => spans.remove(group.first_seen, group.last_seen),
@@ -71,6 +73,13 @@ impl Grouper {
 
     pub fn groups(self) -> Vec<Group> {
         self.groups
+    }
+
+    /// Or a long flood would get a fresh allowance of narrow groups each time the earlier ones fell quiet.
+    fn is_flooded_beyond(&self, breadth: Breadth, source: &str, alert: &Alert, time: Timestamp) -> bool {
+        let wider = Breadth::ALL.iter().filter(|&&other| other > breadth);
+        let mut candidates = wider.filter_map(|&other| self.by_key.get(&key(source, alert, other))).flatten();
+        candidates.any(|&index| is_flooded(&self.groups[index], time))
     }
 }
 
@@ -101,6 +110,13 @@ fn limit(breadth: Breadth) -> usize {
 fn takes(group: &Group, time: Timestamp) -> bool {
     (group.first_seen - QUIET_GAP..=group.last_seen + QUIET_GAP).contains(&time)
         && group.last_seen.max(time) - group.first_seen.min(time) <= MAX_SPAN
+}
+
+/// It names more entities than it can list, and still takes in enough alerts to use up the exact groups.
+fn is_flooded(group: &Group, time: Timestamp) -> bool {
+    let around = group.activity.range((time - QUIET_GAP).timestamp()..=(time + QUIET_GAP).timestamp());
+    group.entities().filter(|entity| !entity.is_attacker_writable()).count() >= MAX_SIGHTINGS
+        && around.map(|(_, alerts)| alerts).sum::<i64>() >= MAX_EXACT_GROUPS as i64
 }
 
 fn dependable(alert: &Alert) -> impl Iterator<Item = &Entity> {
@@ -220,6 +236,16 @@ mod tests {
         for (hosts, expected, last) in [(1, 101, Breadth::AnyAccount), (3000, 251, Breadth::Overflow)] {
             let (_, groups) = group((0..3000).map(|n| sign_in(0, &format!("h{}", n % hosts), &format!("u{n}"))));
             assert_eq!((groups.len(), groups[expected - 1].key.breadth), (expected, last));
+        }
+    }
+
+    #[test]
+    fn a_long_flood_stays_wide_until_it_ends() {
+        for (hosts, expected) in [(1, 102), (9000, 252)] {
+            let flood = (0..9000).map(|n| sign_in(n / 30, &format!("h{}", n % hosts), &format!("u{n}")));
+            let trickle = (300..315).map(|hour| sign_in(hour, "h0", "ana"));
+            let (_, groups) = group(flood.chain(trickle));
+            assert_eq!((groups.len(), groups[expected].key.breadth), (expected + 1, Breadth::Exact));
         }
     }
 
