@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use chrono::TimeDelta;
 
-use super::group::{Breadth, Group, GroupKey};
+use super::group::{Breadth, Group, GroupKey, MAX_SIGHTINGS};
 use crate::domain::{Alert, Entity, EntityKind, GroupId, Role, Timestamp};
 
 /// A repeat after a longer silence is a new episode.
@@ -43,18 +43,20 @@ impl Grouper {
     /// Adds an alert and returns the index of its group in [`Self::groups`]. A new group takes its index as its id.
     pub fn add(&mut self, source: &str, alert: &Alert, now: Timestamp) -> usize {
         let time = grouping_time(alert, now);
-        let spans = self.spans.entry((source.to_owned(), alert.rule.clone())).or_default();
-        let active = spans.active_around(time);
+        let rule = (source.to_owned(), alert.rule.clone());
+        let active = self.spans.get(&rule).map_or(0, |spans| spans.active_around(time));
+        let may_open = |breadth| active < limit(breadth) && !self.is_flooded_beyond(breadth, source, alert, time);
         let (key, existing) = Breadth::ALL
             .iter()
             .find_map(|&breadth| {
                 let key = key(source, alert, breadth);
                 let mut candidates = self.by_key.get(&key).into_iter().flatten().rev().copied();
                 let existing = candidates.find(|&index| takes(&self.groups[index], time));
-                (existing.is_some() || active < limit(breadth)).then_some((key, existing))
+                (existing.is_some() || may_open(breadth)).then_some((key, existing))
             })
             .expect("the overflow group has no limit");
 
+        let spans = self.spans.entry(rule).or_default();
         let index = existing.unwrap_or(self.groups.len());
         match self.groups.get(index) {
             Some(group) => spans.remove(group.first_seen, group.last_seen),
@@ -71,6 +73,13 @@ impl Grouper {
 
     pub fn groups(self) -> Vec<Group> {
         self.groups
+    }
+
+    /// Or a long flood would get a fresh allowance of narrow groups each time the earlier ones fell quiet.
+    fn is_flooded_beyond(&self, breadth: Breadth, source: &str, alert: &Alert, time: Timestamp) -> bool {
+        let wider = Breadth::ALL.iter().filter(|&&other| other > breadth);
+        let mut candidates = wider.filter_map(|&other| self.by_key.get(&key(source, alert, other))).flatten();
+        candidates.any(|&index| is_flooded(&self.groups[index], time))
     }
 }
 
@@ -101,6 +110,13 @@ fn limit(breadth: Breadth) -> usize {
 fn takes(group: &Group, time: Timestamp) -> bool {
     (group.first_seen - QUIET_GAP..=group.last_seen + QUIET_GAP).contains(&time)
         && group.last_seen.max(time) - group.first_seen.min(time) <= MAX_SPAN
+}
+
+/// It names more entities than it can list, and still takes in enough alerts to use up the exact groups.
+fn is_flooded(group: &Group, time: Timestamp) -> bool {
+    let around = group.activity.range((time - QUIET_GAP).timestamp()..=(time + QUIET_GAP).timestamp());
+    group.entities().filter(|entity| !entity.is_attacker_writable()).count() >= MAX_SIGHTINGS
+        && around.map(|(_, alerts)| alerts).sum::<i64>() >= MAX_EXACT_GROUPS as i64
 }
 
 fn dependable(alert: &Alert) -> impl Iterator<Item = &Entity> {
@@ -153,6 +169,106 @@ impl Spans {
     fn remove(&mut self, start: Timestamp, end: Timestamp) {
         for (times, time) in [(&mut self.starts, start), (&mut self.ends, end)] {
             times.remove(times.partition_point(|&other| other <= time) - 1);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::domain::{Origin, Severity};
+
+    fn at(hour: i64) -> Timestamp {
+        Timestamp::UNIX_EPOCH + TimeDelta::hours(hour)
+    }
+
+    fn entity(kind: EntityKind, value: &str, role: Role) -> Entity {
+        Entity { kind, value: value.into(), role, origin: Origin::Sensor, field: None }
+    }
+
+    fn sign_in(hour: i64, host: &str, account: &str) -> Alert {
+        let entities =
+            vec![entity(EntityKind::Host, host, Role::Place), entity(EntityKind::Account, account, Role::Actor)];
+        Alert { time: at(hour), rule: "sign-in".into(), entities, ..Alert::default() }
+    }
+
+    fn group(alerts: impl IntoIterator<Item = Alert>) -> (Vec<usize>, Vec<Group>) {
+        let mut grouper = Grouper::default();
+        let indexes = alerts.into_iter().map(|alert| grouper.add("sensor", &alert, at(1000))).collect();
+        (indexes, grouper.groups())
+    }
+
+    #[test]
+    fn host_account_severity_and_silence_each_start_a_group() {
+        let grave = Alert { severity: Severity::High, ..sign_in(0, "a", "ana") };
+        let others = [sign_in(0, "b", "ana"), sign_in(0, "a", "bo"), grave, sign_in(25, "a", "ana")];
+        let repeats = [sign_in(0, "a", "ana"), sign_in(12, "a", "ana")];
+        assert_eq!(group(repeats.into_iter().chain(others)).0, [0, 0, 1, 2, 3, 4]);
+    }
+
+    #[test]
+    fn a_late_alert_joins_the_episode_of_its_own_time() {
+        assert_eq!(group([10, 100, 5, 99].map(|hour| sign_in(hour, "a", "ana"))).0, [0, 1, 0, 1]);
+    }
+
+    #[test]
+    fn a_future_alert_counts_as_of_now() {
+        assert_eq!(group([sign_in(9000, "a", "ana")]).1[0].last_seen, at(1000));
+    }
+
+    #[test]
+    fn neither_attacker_text_nor_an_outside_peer_splits_a_group() {
+        let probe = |n: u8| {
+            let mut alert = sign_in(0, "a", &format!("user-{n}"));
+            alert.entities[0] = entity(EntityKind::Ip, "10.0.0.5", Role::Target);
+            alert.entities[1].origin = Origin::Text;
+            alert.entities.push(entity(EntityKind::Ip, &format!("203.0.113.{n}"), Role::Actor));
+            alert
+        };
+        assert_eq!(group((1..4).map(probe)).0, [0, 0, 0]);
+    }
+
+    #[test]
+    fn a_flood_widens_and_then_overflows() {
+        for (hosts, expected, last) in [(1, 101, Breadth::AnyAccount), (3000, 251, Breadth::Overflow)] {
+            let (_, groups) = group((0..3000).map(|n| sign_in(0, &format!("h{}", n % hosts), &format!("u{n}"))));
+            assert_eq!((groups.len(), groups[expected - 1].key.breadth), (expected, last));
+        }
+    }
+
+    #[test]
+    fn a_long_flood_stays_wide_until_it_ends() {
+        for (hosts, expected) in [(1, 102), (9000, 252)] {
+            let flood = (0..9000).map(|n| sign_in(n / 30, &format!("h{}", n % hosts), &format!("u{n}")));
+            let trickle = (300..315).map(|hour| sign_in(hour, "h0", "ana"));
+            let (_, groups) = group(flood.chain(trickle));
+            assert_eq!((groups.len(), groups[expected].key.breadth), (expected + 1, Breadth::Exact));
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(3), ..ProptestConfig::default() })]
+
+        #[test]
+        fn batches_group_like_one_run(seen in prop::collection::vec((0..400i64, 0..3u8), 1..200), cut: prop::sample::Index) {
+            let alerts: Vec<_> = seen.iter().map(|(hour, host)| sign_in(*hour, &host.to_string(), "ana")).collect();
+            let (indexes, whole) = group(alerts.clone());
+            for (alert, index) in alerts.iter().zip(indexes) {
+                prop_assert!((whole[index].first_seen..=whole[index].last_seen).contains(&alert.time));
+                prop_assert!(whole[index].last_seen - whole[index].first_seen <= MAX_SPAN);
+            }
+            prop_assert_eq!(whole.iter().map(|group| group.count).sum::<i64>(), alerts.len() as i64);
+
+            let (earlier, later) = alerts.split_at(cut.index(alerts.len()));
+            let mut grouper = Grouper::default();
+            group(earlier.to_vec()).1.into_iter().for_each(|group| grouper.resume(group));
+            for alert in later {
+                grouper.add("sensor", alert, at(1000));
+            }
+            prop_assert_eq!(grouper.groups(), whole);
         }
     }
 }
