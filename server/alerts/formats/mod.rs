@@ -1,8 +1,29 @@
 //! Which tool wrote this record, and what does it say?
+//!
+//! `input` undoes compression, `stream` cuts the text into records, `recognise` picks a format for each, and that
+//! format's file fills a `draft`.
+
+mod draft;
+mod input;
+mod json;
+mod node;
+mod recognise;
+mod scanner;
+mod stream;
+mod time;
+
+mod native;
+mod suricata;
+mod wazuh;
+mod windows;
 
 use std::{io::Read, ops::ControlFlow};
 
 use crate::domain::{Alert, Timestamp};
+
+/// A larger record is rejected, and its neighbours are still read.
+pub const MAX_RECORD_BYTES: usize = 1 << 20;
+pub const MAX_NESTING: usize = 64;
 
 /// What a record cannot say about itself.
 #[derive(Clone, Debug)]
@@ -14,8 +35,30 @@ pub struct Context {
 }
 
 /// An admin's choice of fields for a JSON or CSV shape that Vigie does not know.
+///
+/// Each is a dotted path or a column's name, or empty.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Mapping {}
+#[serde(default)]
+pub struct Mapping {
+    pub time: String,
+    /// A `strftime` pattern, tried first on every time in the source. It settles the order of day and month.
+    pub time_format: String,
+    pub title: String,
+    pub rule: String,
+    pub severity: String,
+    pub id: String,
+    pub techniques: String,
+    pub message: String,
+    pub host: String,
+    pub source_address: String,
+    pub destination_address: String,
+    pub account: String,
+    pub domain: String,
+    pub url: String,
+    pub hash: String,
+    pub mailbox: String,
+    pub resource: String,
+}
 
 #[derive(Debug)]
 pub struct Record {
@@ -26,7 +69,7 @@ pub struct Record {
     pub reading: Reading,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub enum Reading {
     Alert(Box<Alert>),
     /// Well formed, but no alert: a Suricata flow record, say.
@@ -45,9 +88,12 @@ pub enum ReadError {
 
 /// Hands each record of `input` to `sink`, in order, without holding the input in memory.
 pub fn read(
-    _input: impl Read,
-    _context: &Context,
-    _sink: impl FnMut(Record) -> ControlFlow<()>,
+    input: impl Read,
+    context: &Context,
+    mut sink: impl FnMut(Record) -> ControlFlow<()>,
 ) -> Result<(), ReadError> {
-    unimplemented!()
+    match input::Input::open(input).and_then(|input| stream::Stream { input, context, sink: &mut sink }.read()) {
+        Ok(()) | Err(stream::Halt::Asked) => Ok(()),
+        Err(stream::Halt::Failed(error)) => Err(error),
+    }
 }

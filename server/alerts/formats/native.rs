@@ -1,0 +1,59 @@
+//! What does an alert in Vigie's own shape say?
+
+use std::str::FromStr;
+
+use itertools::Itertools;
+use serde_json::Value;
+
+use super::{
+    Context, Reading,
+    draft::{Draft, severity_named},
+    node::{self, Node},
+};
+use crate::domain::{Activity, EntityKind, Origin, Outcome, Role, Verdict, text::clip};
+
+pub fn matches(record: &Node) -> bool {
+    record.text(&["title"]).is_some() && record.text(&["time"]).is_some()
+}
+
+pub fn read(record: &Node, context: &Context) -> Reading {
+    let mut draft = Draft::new(&record.text(&["format"]).unwrap_or("vigie".into()), context);
+    fill(&mut draft, record).map_or_else(Reading::Rejected, |()| draft.seal())
+}
+
+fn fill(draft: &mut Draft, record: &Node) -> Result<(), String> {
+    draft.id(record, &["id"]);
+    draft.time(record, &["time"]);
+    draft.title(record, &["title"]);
+    draft.rule(record, &["rule"]);
+    draft.techniques(record, &["techniques"]);
+    draft.alert.time_is_receipt = record.word(&["time_is_receipt"]) == "true";
+    draft.alert.source = record.text(&["source"]).map(Into::into);
+    draft.alert.activity = choice(record, "activity", Activity::ALL)?;
+    draft.alert.outcome = choice(record, "outcome", Outcome::ALL)?;
+    draft.alert.verdict = choice(record, "verdict", Verdict::ALL)?;
+    draft.alert.severity = match severity_named(&record.word(&["severity"])) {
+        Some(severity) => severity,
+        None => choice(record, "severity", crate::domain::Severity::ALL)?.unwrap_or_default(),
+    };
+    for entity in Node::root(&record.unpacked("entities")).each("") {
+        let kind = choice(&entity, "kind", EntityKind::ALL)?;
+        let kind = kind.ok_or(r#"Each entity needs a kind and a value, like {"kind": "host", "value": "web-01"}."#)?;
+        let role = choice(&entity, "role", Role::ALL)?.unwrap_or_default();
+        // Only Vigie itself knows what came from the inventory or from a person.
+        let origin = choice(&entity, "origin", Origin::ALL)?.unwrap_or_default().min(Origin::Sensor);
+        let [value, field] = ["value", "field"].map(|key| entity.text(&[key]).unwrap_or_default());
+        draft.entity(kind, role, origin, &value, &field);
+    }
+    let details = record.unpacked("details");
+    for (key, value) in Node::root(&details).get("").and_then(Value::as_object).into_iter().flatten() {
+        draft.detail(key, &node::text(value).unwrap_or_default());
+    }
+    Ok(())
+}
+
+fn choice<T: FromStr + std::fmt::Display>(node: &Node, key: &str, all: &[T]) -> Result<Option<T>, String> {
+    let Some(text) = node.text(&[key]) else { return Ok(None) };
+    let refusal = |_| format!("The {key} “{}” is not one of: {}.", clip(&text, 40), all.iter().join(", "));
+    text.to_lowercase().replace([' ', '-'], "_").parse().map(Some).map_err(refusal)
+}

@@ -1,0 +1,82 @@
+//! What does a Suricata EVE record say?
+
+use super::{
+    Context, Reading,
+    draft::{Detail, Draft, Field, claimed, observed, outcome_named, outcome_of_status},
+    node::Node,
+};
+use crate::domain::{Activity, EntityKind::*, Origin, Role::*, Severity, detail};
+
+const ENTITIES: &[Field] = &[
+    observed(Hash, Related, &["files.sha256", "files.md5", "fileinfo.sha256", "fileinfo.md5"]),
+    claimed(Domain, Target, &["http.hostname", "tls.sni", "quic.sni"]),
+    claimed(Domain, Target, &["dns.rrname", "dns.query.rrname", "dns.queries.rrname"]),
+    claimed(Ip, Related, &["http.xff", "alert.xff"]),
+    claimed(Mailbox, Actor, &["smtp.mail_from", "email.from"]),
+    claimed(Mailbox, Target, &["smtp.rcpt_to", "email.to"]),
+];
+
+const DETAILS: &[Detail] = &[
+    (detail::USER_AGENT, &["http.http_user_agent"]),
+    (detail::MESSAGE, &["payload_printable"]),
+    ("category", &["alert.category"]),
+    ("protocol", &["app_proto", "proto"]),
+    ("status", &["http.status"]),
+    ("sensor", &["host"]),
+];
+
+pub fn matches(record: &Node) -> bool {
+    record.has("event_type")
+        && (record.has_any(&["alert.signature_id", "alert.signature", "flow_id", "stats.uptime", "engine.message"])
+            || (record.has("timestamp") && record.has("src_ip") && record.has("proto")))
+}
+
+pub fn read(record: &Node, context: &Context) -> Reading {
+    if record.word(&["event_type"]) != "alert" {
+        return Reading::Ignored;
+    }
+    let mut draft = Draft::new("suricata", context);
+    draft.time(record, &["timestamp", "@timestamp"]);
+    fill(&mut draft, record);
+    draft.finish()
+}
+
+/// Also reads the EVE record that another tool has wrapped.
+pub fn fill(draft: &mut Draft, eve: &Node) {
+    draft.title(eve, &["alert.signature"]);
+    if let Some(signature) = eve.text(&["alert.signature_id"]) {
+        draft.alert.rule = format!("{}:{signature}", eve.text(&["alert.gid"]).unwrap_or("1".into()));
+    }
+    draft.alert.severity = match eve.number(&["alert.severity"]).map(|rank| rank as u8) {
+        Some(1) if eve.word(&["alert.metadata.signature_severity"]) == "critical" => Severity::Critical,
+        Some(1) => Severity::High,
+        Some(3) => Severity::Low,
+        Some(4..) => Severity::Info,
+        _ => Severity::Medium,
+    };
+    draft.techniques(eve, &["alert.metadata.mitre_technique_id"]);
+
+    // A signature may fire on the reply, whose source is the side that was contacted.
+    let is_reply = eve.word(&["direction"]) == "to_client";
+    let (source, destination, port) = if is_reply { (Target, Actor, "src_port") } else { (Actor, Target, "dest_port") };
+    draft.entities(eve, &[observed(Ip, source, &["src_ip"]), observed(Ip, destination, &["dest_ip"])]);
+    draft.entities(eve, ENTITIES);
+    draft.details(eve, DETAILS);
+    draft.details(eve, &[("port", &[port])]);
+
+    draft.alert.outcome = outcome_named(&eve.word(&["alert.action"]));
+    if let Some(path) = eve.text(&["http.url"]) {
+        draft.act(Activity::Request, outcome_of_status(eve.number(&["http.status"])));
+        draft.detail(detail::REQUEST, &format!("{} {path}", eve.text(&["http.http_method"]).unwrap_or_default()));
+        let host = eve.text(&["http.hostname"]).filter(|_| path.starts_with('/')).unwrap_or_default();
+        let port = eve.text(&["http.http_port"]).filter(|_| !host.is_empty()).map(|port| format!(":{port}"));
+        let url = format!("{host}{}{path}", port.unwrap_or_default());
+        draft.entity(Url, Target, Origin::Text, &url, &eve.path_to("http.url"));
+    } else if eve.has_any(&["dns.rrname", "dns.query.rrname", "dns.queries.rrname"]) {
+        draft.act(Activity::Lookup, None);
+    } else if eve.word(&["alert.category"]).contains("network scan") {
+        draft.act(Activity::Scan, None);
+    } else if eve.has("src_ip") && eve.has("dest_ip") {
+        draft.act(Activity::Connect, None);
+    }
+}
