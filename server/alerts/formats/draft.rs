@@ -67,6 +67,10 @@ impl<'a> Draft<'a> {
         }
     }
 
+    pub fn has_time(&self) -> bool {
+        self.time.is_some()
+    }
+
     pub fn id(&mut self, node: &Node, paths: &[&str]) {
         self.alert.id = self.alert.id.take().or_else(|| node.text(paths).map(Cow::into_owned));
     }
@@ -104,6 +108,18 @@ impl<'a> Draft<'a> {
         for field in fields {
             for path in field.paths {
                 for value in node.texts(path) {
+                    self.entity(field.kind, field.role, field.origin, &value, &node.path_to(path));
+                }
+            }
+        }
+    }
+
+    /// Takes only the first value that is valid, where the paths name one thing in several ways.
+    pub fn first_entity(&mut self, node: &Node, field: Field) {
+        let before = self.alert.entities.len();
+        for path in field.paths {
+            for value in node.texts(path) {
+                if self.alert.entities.len() == before {
                     self.entity(field.kind, field.role, field.origin, &value, &node.path_to(path));
                 }
             }
@@ -161,8 +177,21 @@ impl<'a> Draft<'a> {
 
     /// Ends a vendor's record. Anyone can type any name at a prompt, so only a sign-in that worked vouches for one.
     pub fn finish(mut self) -> Reading {
-        if self.alert.activity == Some(Activity::SignIn) && self.alert.outcome != Some(Outcome::Success) {
-            self.distrust(|entity| entity.kind == EntityKind::Account && entity.role != Role::Related);
+        static GUESSING: LazyLock<Regex> = LazyLock::new(|| {
+            let sign_in = r"(?:log|sign)[ _-]?(?:in|on)|auth|password";
+            let failed = r"fail|invalid|unsuccessful|denied|wrong|bad ";
+            Regex::new(&format!(r"(?i)brute|spray|guess|(?:{failed}).*(?:{sign_in})|(?:{sign_in}).*(?:{failed})"))
+                .expect("the pattern is valid")
+        });
+        let is_account = |entity: &Entity| entity.kind == EntityKind::Account;
+        let typed = match self.alert.activity {
+            Some(Activity::SignIn) => self.alert.outcome != Some(Outcome::Success),
+            Some(Activity::Elevate | Activity::Execute | Activity::ChangeAccount | Activity::ChangeFile) => false,
+            // Where the record has no field for it, the title tells.
+            _ => self.alert.entities.iter().any(is_account) && GUESSING.is_match(&self.alert.title),
+        };
+        if typed {
+            self.distrust(is_account);
         }
         self.seal()
     }
@@ -207,7 +236,7 @@ fn line(text: &str, limit: usize) -> String {
 }
 
 /// Clipping could make two ids equal, and one alert pass for a duplicate of the other.
-fn identifier(id: &str) -> String {
+pub fn identifier(id: &str) -> String {
     use sha2::{Digest, Sha256};
     if id.chars().nth(MAX_NAME).is_some() { hex::encode(Sha256::digest(id)) } else { text::storable(id) }
 }
@@ -222,6 +251,12 @@ pub fn severity_named(word: &str) -> Option<Severity> {
         "critical" | "crit" | "very-high" | "severe" | "fatal" | "alert" | "emergency" | "emerg" => Severity::Critical,
         _ => return None,
     })
+}
+
+/// For a tool whose scale is unknown: a word, or a score out of 10 or out of 100.
+pub fn severity_of(text: &str) -> Severity {
+    let score = text.replace(',', ".").parse().ok().map(|score: f64| if score > 10.0 { score / 10.0 } else { score });
+    severity_named(text).unwrap_or_else(|| severity_scored(score, super::cef::SCALE))
 }
 
 /// Places a score on a scale, given the lowest score that is low, medium, high and critical.

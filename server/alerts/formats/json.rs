@@ -70,7 +70,7 @@ impl Stream<'_> {
         }
         let (Some(text), Some(parsed)) = (whole, parsed) else { return self.reject(scanner, end, place) };
         let reading =
-            known.unwrap_or_else(|| parsed.map_or_else(Reading::Rejected, |value| recognise::unknown(&value)));
+            known.unwrap_or_else(|| parsed.map_or_else(Reading::Rejected, |_| recognise::unknown(self.context)));
         let raw = self.input.take(text.len());
         self.emit(line, raw, reading)
     }
@@ -212,7 +212,7 @@ fn envelope(text: &[u8], list: List, context: &Context) -> Option<Vec<String>> {
     let (before, after) = text.split_at(list.offset);
     let head = parse(&[before, b"null", &b"}".repeat(list.depth)].concat()).ok()?;
     let first = serde_json::Deserializer::from_slice(&after[1..]).into_iter::<Value>().next().and_then(Result::ok);
-    let holds_alerts = first.is_some_and(|first| recognise::known(&first, context).is_some());
+    let holds_alerts = first.is_some_and(|first| recognise::is_known(&first, context));
     let whole = serde_json::Deserializer::from_slice(text).into_iter::<Value>().next().and_then(Result::ok);
     if !holds_alerts && recognise::is_an_event(whole.as_ref().unwrap_or(&head), context) {
         return None;

@@ -3,26 +3,45 @@
 //! `input` undoes compression, `stream` cuts the text into records, `recognise` picks a format for each, and that
 //! format's file fills a `draft`.
 
+mod columns;
 mod draft;
 mod input;
 mod json;
+mod mapping;
 mod node;
 mod recognise;
 mod scanner;
 mod stream;
+mod syslog;
 mod time;
-
-mod native;
-mod suricata;
-mod wazuh;
 mod windows;
 
+mod cef;
+mod crowdstrike;
+mod csv;
+mod defender;
+mod elastic;
+mod eml;
+mod falco;
+mod guardduty;
+mod leef;
+mod native;
+mod ocsf;
+mod sentinel;
+mod splunk;
+mod suricata;
+mod wazuh;
+mod zeek;
+
 use std::{io::Read, ops::ControlFlow};
+
+pub use mapping::fields;
 
 use crate::domain::{Alert, Timestamp};
 
 /// A larger record is rejected, and its neighbours are still read.
 pub const MAX_RECORD_BYTES: usize = 1 << 20;
+pub const MAX_MAIL_BYTES: usize = 25 << 20;
 pub const MAX_NESTING: usize = 64;
 
 /// What a record cannot say about itself.

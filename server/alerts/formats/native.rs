@@ -6,19 +6,42 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::{
-    Context, Reading,
+    Context, Reading, columns,
     draft::{Draft, severity_named},
     node::{self, Node},
 };
 use crate::domain::{Activity, EntityKind, Origin, Outcome, Role, Verdict, text::clip};
 
+const ENTITY_SHAPE: &str = r#"Entities are a JSON list, like [{"kind": "host", "value": "web-01"}]."#;
+
 pub fn matches(record: &Node) -> bool {
     record.text(&["title"]).is_some() && record.text(&["time"]).is_some()
 }
 
+/// As `vigie parse` prints it, which no vendor's format or mapping may claim.
+pub fn is_complete(record: &Node) -> bool {
+    lists_entities(record) && record.has("format") && matches(record)
+}
+
+/// If it does not, its entities are in fields such as `host` and `user`.
+fn lists_entities(record: &Node) -> bool {
+    record.value.get("entities").is_some_and(Value::is_array)
+        || record.has("entities.kind")
+        || record.text(&["entities"]).is_some()
+}
+
+/// Whether only the names are Vigie's: a severity that is a number is another tool's.
+pub fn is_borrowed(record: &Node) -> bool {
+    matches(record) && record.number(&["severity"]).is_some()
+}
+
 pub fn read(record: &Node, context: &Context) -> Reading {
     let mut draft = Draft::new(&record.text(&["format"]).unwrap_or("vigie".into()), context);
-    fill(&mut draft, record).map_or_else(Reading::Rejected, |()| draft.seal())
+    match fill(&mut draft, record) {
+        Err(reason) => Reading::Rejected(reason),
+        Ok(()) if lists_entities(record) => draft.seal(),
+        Ok(()) => draft.finish(),
+    }
 }
 
 fn fill(draft: &mut Draft, record: &Node) -> Result<(), String> {
@@ -36,9 +59,13 @@ fn fill(draft: &mut Draft, record: &Node) -> Result<(), String> {
         Some(severity) => severity,
         None => choice(record, "severity", crate::domain::Severity::ALL)?.unwrap_or_default(),
     };
-    for entity in Node::root(&record.unpacked("entities")).each("") {
+    let entities = record.unpacked("entities");
+    if entities.is_null() && record.text(&["entities"]).is_some() {
+        return Err(ENTITY_SHAPE.into());
+    }
+    for entity in Node::root(&entities).each("") {
         let kind = choice(&entity, "kind", EntityKind::ALL)?;
-        let kind = kind.ok_or(r#"Each entity needs a kind and a value, like {"kind": "host", "value": "web-01"}."#)?;
+        let kind = kind.ok_or(ENTITY_SHAPE)?;
         let role = choice(&entity, "role", Role::ALL)?.unwrap_or_default();
         // Only Vigie itself knows what came from the inventory or from a person.
         let origin = choice(&entity, "origin", Origin::ALL)?.unwrap_or_default().min(Origin::Sensor);
@@ -48,6 +75,9 @@ fn fill(draft: &mut Draft, record: &Node) -> Result<(), String> {
     let details = record.unpacked("details");
     for (key, value) in Node::root(&details).get("").and_then(Value::as_object).into_iter().flatten() {
         draft.detail(key, &node::text(value).unwrap_or_default());
+    }
+    if !lists_entities(record) {
+        columns::fill(draft, record.value);
     }
     Ok(())
 }

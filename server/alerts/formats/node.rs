@@ -4,7 +4,7 @@
 
 use std::{borrow::Cow, ops::ControlFlow};
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 #[derive(Clone, Debug)]
 pub struct Node<'a> {
@@ -82,6 +82,31 @@ impl<'a> Node<'a> {
         });
         values
     }
+}
+
+/// Of a repeated key the first stands, because text later in a line may imitate one.
+pub fn object<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> Value {
+    let mut members = Map::new();
+    for (key, value) in pairs {
+        members.entry(key).or_insert_with(|| value.into());
+    }
+    members.into()
+}
+
+/// Rebuilds the objects that an export flattened into dotted names.
+pub fn nested<'a>(pairs: impl Iterator<Item = (&'a str, Value)>) -> Value {
+    fn insert(members: &mut Map<String, Value>, name: &str, value: Value, levels: u8) {
+        let step = name.split_once('.').filter(|(key, rest)| levels > 0 && !key.is_empty() && !rest.is_empty());
+        if let Some((key, rest)) = step
+            && let Value::Object(inner) = members.entry(key).or_insert_with(|| Map::new().into())
+        {
+            return insert(inner, rest, value, levels - 1);
+        }
+        members.entry(name).or_insert(value);
+    }
+    let mut members = Map::new();
+    pairs.for_each(|(name, value)| insert(&mut members, name, value, 8));
+    members.into()
 }
 
 /// A scalar as text, unless it is blank or the dash that logs write for nothing.

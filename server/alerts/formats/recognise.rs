@@ -2,31 +2,77 @@
 
 use serde_json::Value;
 
-use super::{Context, Reading, native, node::Node, suricata, wazuh};
+use super::{
+    Context, Reading, columns, crowdstrike, defender, draft, elastic, falco, guardduty, mapping, native,
+    node::{self, Node},
+    ocsf, sentinel, splunk, suricata, wazuh, zeek,
+};
 
-type Format = (fn(&Node) -> bool, fn(&Node, &Context) -> Reading);
+type Reader = fn(&Node, &Context) -> Reading;
+type Format = (fn(&Node) -> bool, Reader);
 
-const FORMATS: [Format; 3] =
-    [(wazuh::matches, wazuh::read), (suricata::matches, suricata::read), (native::matches, native::read)];
+/// A tool that carries other tools' fields comes before them.
+const VENDORS: [Format; 11] = [
+    (elastic::is_detection, elastic::read),
+    (wazuh::matches, wazuh::read),
+    (suricata::matches, suricata::read),
+    (ocsf::matches, ocsf::read),
+    (sentinel::matches, sentinel::read),
+    (defender::matches, defender::read),
+    (crowdstrike::matches, crowdstrike::read),
+    (guardduty::matches, guardduty::read),
+    (falco::matches, falco::read),
+    (zeek::matches, zeek::read),
+    (splunk::matches, splunk::read),
+];
 
-/// Keys under which a search index or a webhook wraps one record.
-const WRAPPERS: [&str; 2] = ["_source", "all_fields"];
+/// Keys under which a search index, a webhook or an event bus wraps one record.
+const WRAPPERS: [&str; 6] = ["_source", "all_fields", "detail", "event", "fields", "result"];
 
 pub fn record(value: &Value, context: &Context) -> Reading {
-    known(value, context).unwrap_or_else(|| unknown(value))
+    known(value, context).unwrap_or_else(|| unknown(context))
 }
 
 pub fn known(value: &Value, context: &Context) -> Option<Reading> {
-    let outer = Node::root(value);
-    let inner = WRAPPERS.iter().find_map(|key| value.get(key)).map_or_else(|| outer.clone(), Node::root);
-    FORMATS.iter().find(|(matches, _)| value.is_object() && matches(&inner)).map(|(_, read)| read(&inner, context))
+    let (read, record) = reader(value, context)?;
+    let mut reading = read(&record, context);
+    if let (Reading::Alert(alert), Some(id)) = (&mut reading, value.get("_id").and_then(node::text)) {
+        alert.id.get_or_insert_with(|| draft::identifier(&id));
+    }
+    Some(reading)
 }
 
-pub fn unknown(_value: &Value) -> Reading {
-    Reading::Rejected("Vigie does not know this shape of record. An admin can map its fields for this source.".into())
+pub fn is_known(value: &Value, context: &Context) -> bool {
+    reader(value, context).is_some()
+}
+
+fn reader<'a>(value: &'a Value, context: &Context) -> Option<(Reader, Node<'a>)> {
+    let outer = Node::root(value.is_object().then_some(value)?);
+    if native::is_complete(&outer) {
+        return Some((native::read, outer));
+    }
+    let inner = || WRAPPERS.iter().filter_map(|key| value.get(key)).filter(|inner| inner.is_object()).map(Node::root);
+    let among = |formats: &[Format]| {
+        let mut records = std::iter::once(outer.clone()).chain(inner());
+        records.find_map(|record| Some((formats.iter().find(|(matches, _)| matches(&record))?.1, record)))
+    };
+    among(&VENDORS)
+        .or_else(|| mapping::matches(&outer, context).then(|| (mapping::read as Reader, outer.clone())))
+        .or_else(|| among(&[(native::matches, native::read), (elastic::is_common_schema, elastic::read)]))
+}
+
+pub fn unknown(context: &Context) -> Reading {
+    Reading::Rejected(match context.mapping.as_ref().and_then(mapping::naming_field) {
+        Some(field) => {
+            format!("The record has no “{field}”, which this source's mapping needs. An admin can map its fields.")
+        }
+        None => "Vigie does not know this shape of record, and its own shape needs “time” and “title”. An admin can \
+                 map its fields for this source."
+            .into(),
+    })
 }
 
 /// Whether it tells of something that happened, as an envelope does not.
-pub fn is_an_event(value: &Value, _context: &Context) -> bool {
-    Node::root(value).has_any(&["time", "timestamp", "@timestamp"])
+pub fn is_an_event(value: &Value, context: &Context) -> bool {
+    is_known(value, context) || (columns::has_time(value) && columns::has_title(value))
 }

@@ -2,10 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use super::{Context, MAX_RECORD_BYTES, ReadError, Reading, Record, input::Input};
+use super::{Context, MAX_RECORD_BYTES, ReadError, Reading, Record, csv, eml, input::Input, json, syslog, zeek};
 
 /// How much of an oversized record is kept, to show what it was.
 pub const KEPT_BYTES: usize = 4096;
+/// How much of the input's start decides whether it is mail, a table or a log.
+pub const SNIFFED_BYTES: usize = 64 << 10;
 
 /// Why reading ends early.
 pub enum Halt {
@@ -34,15 +36,41 @@ pub struct Piece {
 
 impl Stream<'_> {
     pub fn read(mut self) -> Result<(), Halt> {
+        self.skip_blank_lines();
+        let head = self.input.look_ahead(SNIFFED_BYTES);
+        if eml::matches(head) {
+            return self.mail();
+        }
+        match csv::Header::find(head, self.context) {
+            Some(header) => self.table(&header),
+            None => self.log(),
+        }
+    }
+
+    /// Reads JSON and lines of text, in any mixture.
+    fn log(&mut self) -> Result<(), Halt> {
+        let (mut zeek, context) = (zeek::Log::default(), self.context);
         while self.skip_blanks()?.is_some() {
             if self.at_json() {
-                self.json_value(&super::json::Place::default())?;
+                self.json_value(&json::Place::default())?;
                 continue;
             }
-            let piece = self.line()?;
-            self.emit_piece(piece, |_| Reading::Rejected("This line is not JSON.".into()))?;
+            let mut piece = self.line()?;
+            // What is left of an array, once its opening has been lost or it was pasted without one.
+            if zeek.directs(&piece.raw) || piece.raw.iter().all(|byte| b",] \t".contains(byte)) {
+                continue;
+            }
+            let row = zeek.row(&mut piece, context);
+            self.emit_piece(piece, |line| row.unwrap_or_else(|| syslog::read(line, context)))?;
         }
         Ok(())
+    }
+
+    /// Leaves a leading tab, which may follow a header's unnamed first column.
+    fn skip_blank_lines(&mut self) {
+        while self.input.look_ahead(1).first().is_some_and(|byte| b"\r\n\0".contains(byte)) {
+            self.input.skip(self.input.window().iter().take_while(|byte| b"\r\n\0".contains(byte)).count());
+        }
     }
 
     pub fn emit(&mut self, line: u64, raw: Vec<u8>, reading: Reading) -> Result<(), Halt> {
@@ -83,8 +111,12 @@ impl Stream<'_> {
         self.until(|text| memchr::memchr(b'\n', text))
     }
 
-    /// Takes all that comes before the boundary that `find` sees, which must show within `KEPT_BYTES`.
     pub fn until(&mut self, find: impl Fn(&[u8]) -> Option<usize>) -> Result<Piece, Halt> {
+        self.until_within(MAX_RECORD_BYTES, find)
+    }
+
+    /// Takes all that comes before the boundary that `find` sees, which must show within `KEPT_BYTES`.
+    pub fn until_within(&mut self, limit: usize, find: impl Fn(&[u8]) -> Option<usize>) -> Result<Piece, Halt> {
         let line = self.input.line;
         let mut kept = None;
         let mut searched = 0;
@@ -94,7 +126,7 @@ impl Stream<'_> {
                 break searched + found;
             }
             searched = window.len().saturating_sub(KEPT_BYTES);
-            if searched > MAX_RECORD_BYTES {
+            if searched > limit {
                 kept.get_or_insert_with(|| window[..KEPT_BYTES].to_vec());
                 self.input.skip(std::mem::take(&mut searched));
             }
@@ -104,7 +136,7 @@ impl Stream<'_> {
         };
         let mut raw = self.input.take(length);
         raw.truncate(raw.len() - raw.iter().rev().take_while(|byte| b"\r\n".contains(byte)).count());
-        let oversized = kept.is_some() || raw.len() > MAX_RECORD_BYTES;
+        let oversized = kept.is_some() || raw.len() > limit;
         if oversized {
             raw.truncate(KEPT_BYTES);
         }

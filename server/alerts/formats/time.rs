@@ -45,8 +45,12 @@ enum Fault {
 }
 
 pub fn parse(text: &str, context: &Context) -> Result<Timestamp, String> {
+    parse_as(text, context.mapping.as_ref().map_or("", |mapping| mapping.time_format.trim()), context)
+}
+
+/// Tries a `strftime` pattern first. Even where it does not fit, it settles the order of day and month.
+pub fn parse_as(text: &str, pattern: &str, context: &Context) -> Result<Timestamp, String> {
     let text = text.trim();
-    let pattern = context.mapping.as_ref().map_or("", |mapping| mapping.time_format.trim());
     let time = with_pattern(text, pattern, context)
         .or_else(|| DateTime::parse_from_rfc3339(text).ok().map(|time| time.to_utc()))
         .or_else(|| {
@@ -74,7 +78,7 @@ fn has_full_year(time: &impl Datelike) -> bool {
 }
 
 /// Reads by a `strftime` pattern, which may leave out the zone or the time of day.
-pub fn with_pattern(text: &str, pattern: &str, context: &Context) -> Option<Timestamp> {
+fn with_pattern(text: &str, pattern: &str, context: &Context) -> Option<Timestamp> {
     // An abbreviation is skipped by `%Z`, which would silently shift the time.
     if pattern.is_empty() || pattern.contains("%Z") {
         return None;

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{
     Context, Reading,
     draft::{Detail, Draft, Field, claimed, observed, outcome_named, outcome_of_status, severity_scored},
-    node::Node,
+    node::{self, Node},
     suricata, windows,
 };
 use crate::domain::{Activity, EntityKind::*, Origin, Outcome, Role::*, detail};
@@ -47,6 +47,14 @@ pub fn read(record: &Node, context: &Context) -> Reading {
     if !record.has("rule.level") {
         return Reading::Ignored;
     }
+    if let Some(flat) = record.value.as_object().filter(|members| members.contains_key("rule.level")) {
+        let rebuilt = node::nested(flat.iter().map(|(name, value)| (name.as_str(), value.clone())));
+        return alert(&Node::root(&rebuilt), context);
+    }
+    alert(record, context)
+}
+
+fn alert(record: &Node, context: &Context) -> Reading {
     let (mut draft, data) = (Draft::new("wazuh", context), record.at("data"));
     draft.id(record, &["id"]);
     draft.time(record, &["timestamp", "@timestamp"]);

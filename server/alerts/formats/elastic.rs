@@ -1,0 +1,104 @@
+//! What does an Elastic Security alert say?
+
+use super::{
+    Context, Reading,
+    draft::{Detail, Draft, Field, claimed, observed, outcome_named, severity_scored},
+    node::Node,
+};
+use crate::domain::{Activity, Entity, EntityKind::*, Origin, Role::*, detail};
+
+const ENTITIES: &[Field] = &[
+    observed(Ip, Actor, &["source.ip", "client.ip"]),
+    observed(Ip, Target, &["destination.ip", "server.ip"]),
+    observed(Account, Actor, &["user.name", "source.user.name"]),
+    observed(Account, Target, &["user.target.name", "user.effective.name", "destination.user.name"]),
+    observed(Mailbox, Related, &["user.email"]),
+    observed(Resource, Related, &["cloud.instance.id", "container.id", "orchestrator.resource.name"]),
+    claimed(Domain, Target, &["destination.domain", "dns.question.name", "url.domain", "tls.client.server_name"]),
+    claimed(Url, Target, &["url.full", "url.original"]),
+    claimed(Mailbox, Actor, &["email.from.address"]),
+    claimed(Mailbox, Target, &["email.to.address"]),
+];
+
+const DETAILS: &[Detail] = &[
+    (detail::COMMAND, &["process.command_line", "powershell.file.script_block_text"]),
+    (detail::PARENT_COMMAND, &["process.parent.command_line"]),
+    (detail::PROCESS, &["process.executable", "process.name"]),
+    (detail::PARENT_PROCESS, &["process.parent.executable", "process.parent.name"]),
+    (detail::FILE, &["file.path", "file.name", "dll.path"]),
+    (detail::REGISTRY, &["registry.path"]),
+    (detail::REQUEST, &["url.original", "url.path"]),
+    (detail::USER_AGENT, &["user_agent.original"]),
+    (detail::MESSAGE, &["kibana.alert.reason", "signal.reason", "message", "kibana.alert.rule.description"]),
+    ("action", &["event.action"]),
+    ("port", &["destination.port"]),
+];
+
+/// Raised by a detection rule. Before version 8 those were called signals.
+pub fn is_detection(record: &Node) -> bool {
+    record.has_any(&["kibana.alert.rule.name", "kibana.alert.uuid", "signal.rule.name"])
+}
+
+/// Any other document in the Elastic Common Schema, such as an endpoint's own alert.
+pub fn is_common_schema(record: &Node) -> bool {
+    record.has("event.kind") && record.has("@timestamp")
+}
+
+pub fn read(record: &Node, context: &Context) -> Reading {
+    if !is_detection(record) && !["alert", "signal"].contains(&record.word(&["event.kind"]).as_str()) {
+        return Reading::Ignored;
+    }
+    let mut draft = Draft::new("elastic", context);
+    draft.id(record, &["kibana.alert.uuid"]);
+    draft.time(record, &["kibana.alert.original_time", "signal.original_time", "@timestamp", "kibana.alert.start"]);
+    draft.title(record, &["kibana.alert.rule.name", "signal.rule.name", "rule.name", "message", "event.action"]);
+    // One rule passes on every endpoint alert under that alert's name, so names tell detections apart and ids do not.
+    draft.alert.severity =
+        severity_scored(record.number(&["kibana.alert.risk_score", "event.risk_score"]), [1.0, 22.0, 48.0, 74.0]);
+    draft.severity(record, &["kibana.alert.severity", "kibana.alert.rule.severity", "signal.rule.severity"]);
+    for threat in ["kibana.alert.rule.threat", "signal.rule.threat", "threat"] {
+        draft.techniques(record, &[&format!("{threat}.technique.id"), &format!("{threat}.technique.subtechnique.id")]);
+    }
+    draft.techniques(record, &["kibana.alert.rule.tags"]);
+
+    draft.first_entity(record, observed(Host, Place, &["host.name", "host.hostname"]));
+    for address in record.texts("host.ip").iter().filter(|address| is_routable(address)).take(4) {
+        draft.entity(Ip, Related, Origin::Sensor, address, "host.ip");
+    }
+    draft.entities(record, ENTITIES);
+    draft.first_entity(
+        record,
+        observed(Hash, Related, &["process.hash.sha256", "process.hash.sha1", "process.hash.md5"]),
+    );
+    draft.first_entity(record, observed(Hash, Related, &["file.hash.sha256", "file.hash.sha1", "file.hash.md5"]));
+    draft.details(record, DETAILS);
+    draft.detail(detail::COMMAND, &record.texts("process.args").join(" "));
+    activity(&mut draft, record);
+    draft.finish()
+}
+
+/// Every machine lists the same loopback addresses, which would link them all.
+fn is_routable(address: &str) -> bool {
+    let address = Entity::new(Ip, address, Related).and_then(|entity| entity.address());
+    address.is_some_and(|address| !address.is_loopback() && !address.to_string().starts_with("fe80:"))
+}
+
+fn activity(draft: &mut Draft, record: &Node) {
+    let is = |path, words: &[&str]| record.texts(path).iter().any(|word| words.contains(&word.as_ref()));
+    let activity = match () {
+        () if is("event.category", &["authentication"]) => Activity::SignIn,
+        () if record.has("dns.question.name") && !is("event.category", &["process"]) => Activity::Lookup,
+        () if is("event.category", &["web"]) => Activity::Request,
+        () if is("event.category", &["network"]) => Activity::Connect,
+        () if is("event.category", &["process"]) && is("event.type", &["start"]) => Activity::Execute,
+        () if is("event.category", &["file"]) && is("event.type", &["creation", "change", "deletion"]) => {
+            Activity::ChangeFile
+        }
+        () if is("event.category", &["iam"]) && is("event.type", &["creation", "change", "deletion"]) => {
+            Activity::ChangeAccount
+        }
+        () => return,
+    };
+    let outcome = if is("event.type", &["denied"]) { "denied".into() } else { record.word(&["event.outcome"]) };
+    draft.act(activity, outcome_named(&outcome));
+}

@@ -1,0 +1,126 @@
+//! What does a reported e-mail say?
+//!
+//! Its sender wrote all of it. Only the hashes of its attachments are Vigie's own observation.
+
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use mail_parser::{Address, Message, MessageParser, MimeHeaders};
+use regex::bytes::Regex;
+use sha2::{Digest, Sha256};
+
+use super::{
+    Context, MAX_MAIL_BYTES, MAX_NESTING, Reading,
+    draft::Draft,
+    stream::{Halt, Stream},
+    time,
+};
+use crate::domain::{Activity, EntityKind::*, Origin, Role, detail};
+
+/// Whether the text opens with the headers of a message.
+pub fn matches(head: &[u8]) -> bool {
+    let head = String::from_utf8_lossy(head);
+    let lines = head.lines().skip(head.starts_with("From ").into()).take_while(|line| !line.is_empty());
+    let is_name = |name: &&str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
+    let names = lines
+        .filter(|line| !line.starts_with([' ', '\t']))
+        .map_while(|line| Some(line.split_once(':')?.0.trim_end()).filter(is_name));
+    let known = ["from", "to", "subject", "date", "received", "message-id", "mime-version", "return-path"];
+    names.map(str::to_lowercase).filter(|name| known.contains(&name.as_str())).unique().count() >= 2
+}
+
+impl Stream<'_> {
+    /// Reads one message, or each of an mbox file.
+    pub fn mail(&mut self) -> Result<(), Halt> {
+        static POSTMARK: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(?-u)\nFrom \S+ +\w{3} \w{3} +\d").expect("the pattern is valid"));
+        let (is_mbox, context) = (self.input.window().starts_with(b"From "), self.context);
+        while self.skip_blanks()?.is_some() {
+            let piece =
+                self.until_within(MAX_MAIL_BYTES, |text| Some(is_mbox.then(|| POSTMARK.find(text))??.start()))?;
+            let reading = match piece.oversized {
+                true => {
+                    Reading::Rejected(format!("The e-mail is larger than the limit of {} MiB.", MAX_MAIL_BYTES >> 20))
+                }
+                false => read(&piece.raw, context),
+            };
+            self.emit(piece.line, piece.raw, reading)?;
+        }
+        Ok(())
+    }
+}
+
+fn read(raw: &[u8], context: &Context) -> Reading {
+    if let Some(reason) = excess(raw) {
+        return Reading::Rejected(reason);
+    }
+    // The parser drops a last header that no line ending follows.
+    let raw = [raw, b"\n"].concat();
+    let Some(message) = MessageParser::default().parse(&raw) else {
+        return Reading::Rejected("The e-mail has no headers.".into());
+    };
+    let mut draft = Draft::new("eml", context);
+    draft.alert.title = format!("Reported e-mail: {}", message.subject().unwrap_or("(no subject)"));
+    draft.act(Activity::SendMail, None);
+    // A date that cannot be read is passed over, or a sender could have every report of the message rejected.
+    let dates = message.date().into_iter().chain(message.received().and_then(|hop| hop.date.as_ref()));
+    if let Some(sent) = dates.filter_map(|date| time::parse(&date.to_rfc3339(), context).ok()).next() {
+        draft.offer_time(Ok(sent));
+    }
+    describe(&mut draft, &message, "");
+    // People report a message by forwarding it as an attachment.
+    for attached in message.attachments().filter_map(|part| part.message()) {
+        describe(&mut draft, attached, "attached ");
+    }
+    draft.finish()
+}
+
+/// The parser's memory grows with the headers, and its stack with messages inside messages.
+fn excess(raw: &[u8]) -> Option<String> {
+    const MAX_LINES: usize = 500_000;
+    static ENCLOSURE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?im-u)^content-type\s*:[^;/]{0,200}(?:message|/[^;]{0,200}digest)").expect("the pattern is valid")
+    });
+    if memchr::memchr_iter(b'\n', raw).count() > MAX_LINES {
+        return Some(format!("The e-mail has more than the limit of {MAX_LINES} lines."));
+    }
+    ENCLOSURE
+        .find_iter(raw)
+        .nth(MAX_NESTING)
+        .map(|_| format!("The e-mail holds more than the limit of {MAX_NESTING} messages."))
+}
+
+fn describe(draft: &mut Draft, message: &Message, within: &str) {
+    let parties = [
+        ("From", message.from(), Role::Actor),
+        ("To", message.to(), Role::Target),
+        ("Cc", message.cc(), Role::Target),
+        ("Reply-To", message.reply_to(), Role::Related),
+    ];
+    for (header, addresses, role) in parties {
+        // So that a long list of recipients leaves room for the links.
+        for address in addresses.into_iter().flat_map(Address::iter).filter_map(|party| party.address()).take(20) {
+            draft.entity(Mailbox, role, Origin::Text, address, &format!("{within}{header}"));
+            if let (Role::Actor, Some((_, domain))) = (role, address.rsplit_once('@')) {
+                draft.entity(Domain, Role::Related, Origin::Text, domain, &format!("{within}{header}"));
+            }
+        }
+    }
+    for address in message.received_all().filter_map(|hop| hop.from_ip).take(10) {
+        draft.entity(Ip, Role::Related, Origin::Text, &address.to_string(), &format!("{within}Received"));
+    }
+    for part in message.text_bodies().chain(message.html_bodies()) {
+        draft.mentions(&part.text_contents().unwrap_or_default().replace("&amp;", "&"), &format!("{within}body"));
+    }
+    let files = || message.attachments().filter(|part| part.message().is_none()).take(20);
+    for file in files() {
+        let digest = hex::encode(Sha256::digest(file.contents()));
+        draft.entity(Hash, Role::Related, Origin::Sensor, &digest, &format!("{within}attachment"));
+    }
+    draft.detail(detail::FILE, &files().filter_map(|file| file.attachment_name()).join(", "));
+    let key = |name: &str| format!("{within}{name}").replace(' ', "_");
+    draft.detail(&key("subject"), message.subject().unwrap_or_default());
+    draft.detail(&key(detail::MESSAGE), &message.body_text(0).unwrap_or_default().replace("\r\n", "\n"));
+    let checks = message.headers_raw().find(|(name, _)| name.eq_ignore_ascii_case("Authentication-Results"));
+    draft.detail(&key("authentication"), &checks.unwrap_or_default().1.split_whitespace().join(" "));
+}

@@ -1,0 +1,82 @@
+//! What does a line of QRadar's Log Event Extended Format say?
+
+use itertools::Itertools;
+
+use super::{
+    Context, Reading, cef,
+    draft::{Detail, Draft, Field, claimed, observed, severity_named, severity_scored},
+    node::{self, Node},
+    syslog::Prefix,
+    time,
+};
+use crate::domain::{Activity, EntityKind::*, Role::*, detail};
+
+const ENTITIES: &[Field] = &[
+    observed(Account, Actor, &["usrName", "accountName"]),
+    observed(Host, Place, &["identHostName"]),
+    observed(Ip, Related, &["identSrc", "srcPreNAT", "dstPostNAT"]),
+    observed(Resource, Related, &["resource"]),
+    claimed(Url, Target, &["url"]),
+    claimed(Mailbox, Actor, &["sender"]),
+    claimed(Mailbox, Target, &["recipient"]),
+];
+
+const DETAILS: &[Detail] = &[(detail::MESSAGE, &["desc"]), ("action", &["action"]), ("port", &["dstPort"])];
+
+pub fn read(line: &str, prefix: &Prefix, context: &Context) -> Reading {
+    // rsyslog writes a tab as `#011`.
+    let line = line.replace("#011", "\t");
+    let Some(([_, vendor, product, _, event], attributes)) = cef::header(&line) else {
+        return Reading::Rejected("A LEEF header has five fields, divided by “|”. This one has fewer.".into());
+    };
+    let pairs = pairs(attributes).into_iter().map(|(key, value)| (key.trim(), cef::unescape(value))).collect_vec();
+    let fields = node::object(pairs.iter().map(|(key, value)| (*key, value.as_str())));
+    let (mut draft, fields) = (Draft::new("leef", context), Node::root(&fields));
+    match (fields.text(&["devTime"]), fields.text(&["devTimeFormat"])) {
+        // All that is needed of the Java pattern is the order of day and month.
+        (Some(text), Some(java)) => {
+            draft.offer_time(time::parse_as(&text, &java.replace('M', "%m").replace('d', "%d"), context))
+        }
+        _ => draft.time(&fields, &["devTime", "rt"]),
+    }
+    prefix.date(&mut draft);
+    draft.title(&fields, &["name", "eventName", "title", "signature", "threatName"]);
+    if draft.alert.title.is_empty() {
+        draft.alert.title = [&product, &event].into_iter().join(" ");
+    }
+    let severity = fields.word(&["sev", "severity"]);
+    let score = severity.split(|c: char| !c.is_ascii_digit()).next().and_then(|digits| digits.parse().ok());
+    draft.alert.severity = severity_named(&severity).unwrap_or_else(|| severity_scored(score, cef::SCALE));
+    if fields.word(&["isLoginEvent"]) == "true" {
+        draft.act(Activity::SignIn, None);
+    }
+    cef::product_rule(&mut draft, &vendor, &product, &event);
+    cef::fill(&mut draft, &fields);
+    draft.entities(&fields, ENTITIES);
+    draft.details(&fields, DETAILS);
+    for (key, _) in
+        pairs.iter().filter(|(key, _)| ["SHA256", "SHA1", "MD5"].iter().any(|hash| key.ends_with(hash))).take(8)
+    {
+        draft.entities(&fields, &[observed(Hash, Related, &[key])]);
+    }
+    draft.finish()
+}
+
+/// Version 2.0 may name its delimiter first. Otherwise it is a tab, unless tabs became spaces on the way.
+fn pairs(attributes: &str) -> Vec<(&str, &str)> {
+    let named = attributes.strip_prefix("||").map(|rest| ("|", rest)).or(attributes.split_once('|'));
+    let (delimiter, attributes) =
+        named.and_then(|(name, rest)| Some((delimiter(name)?, rest))).unwrap_or(('\t', attributes));
+    if delimiter == ' ' || !attributes.trim_end().contains(delimiter) {
+        return cef::pairs(attributes);
+    }
+    attributes.split(delimiter).filter_map(|pair| pair.split_once('=')).collect()
+}
+
+fn delimiter(name: &str) -> Option<char> {
+    match name.trim_start_matches(['0', '\\']).strip_prefix(['x', 'X']).filter(|code| !code.is_empty()) {
+        Some(code) => char::from_u32(u32::from_str_radix(code, 16).ok()?),
+        None if name.is_empty() || name == r"\t" => Some('\t'),
+        None => name.chars().exactly_one().ok(),
+    }
+}
