@@ -8,7 +8,7 @@ use std::{
 use regex::{Captures, Regex};
 use url::Url;
 
-use super::{EntityKind, text};
+use super::EntityKind;
 
 /// Well within what a Postgres index holds. A longer value is dropped, since a part of it would name something else.
 const MAX_BYTES: usize = 1000;
@@ -33,8 +33,16 @@ const PLACEHOLDERS: [&str; 14] = [
 
 /// The value's one spelling, and its true kind: an address in a host field is an address.
 pub fn form(kind: EntityKind, value: &str) -> Option<(EntityKind, String)> {
-    let value = text::storable(value);
-    let value = unwrapped(&value);
+    let (kind, spelt) = respelt(kind, value)?;
+    // A value disguised in layers would change again each time that it was stored and read back.
+    let is_settled = spelt == value || respelt(kind, &spelt).is_some_and(|again| again.0 == kind && again.1 == spelt);
+    is_settled.then_some((kind, spelt))
+}
+
+fn respelt(kind: EntityKind, value: &str) -> Option<(EntityKind, String)> {
+    // A control character is shown, since a name with one is not the name without it.
+    let value: String = unwrapped(value).chars().map(visible).collect();
+    let value = value.as_str();
     let (kind, value) = match kind {
         EntityKind::Ip => (kind, address(&refanged(value))?),
         EntityKind::Host | EntityKind::Domain => {
@@ -52,6 +60,11 @@ pub fn form(kind: EntityKind, value: &str) -> Option<(EntityKind, String)> {
         EntityKind::Resource => (kind, resource(value)),
     };
     (value.len() <= MAX_BYTES && !is_placeholder(&value)).then_some((kind, value))
+}
+
+fn visible(c: char) -> char {
+    const CONTROL_PICTURES: u32 = 0x2400;
+    if c < ' ' { char::from_u32(CONTROL_PICTURES + u32::from(c)).unwrap_or(c) } else { c }
 }
 
 fn unwrapped(value: &str) -> &str {
@@ -133,4 +146,76 @@ fn mailbox(value: &str) -> Option<String> {
 fn resource(value: &str) -> String {
     let lower = value.to_lowercase();
     if lower.starts_with("/subscriptions/") { lower } else { value.to_owned() }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, sample::select, test_runner::RngSeed};
+
+    use super::*;
+    use crate::domain::EntityKind::{Account, Domain, Hash, Host, Ip, Mailbox, Resource, Url};
+
+    #[test]
+    fn spellings_of_one_thing_become_equal() {
+        let cases = [
+            (Host, " WEB-01.Corp.Example. ", Host, "web-01.corp.example"),
+            (Host, r"CORP\WS7$", Host, "ws7"),
+            (Host, "192.0.2.7:8080", Ip, "192.0.2.7"),
+            (Ip, "2001:0DB8:0:0:0:0:0:1", Ip, "2001:db8::1"),
+            (Ip, "[2001:db8::1]:443", Ip, "2001:db8::1"),
+            (Ip, "fe80::1%eth0", Ip, "fe80::1"),
+            (Ip, "::ffff:192.0.2.7", Ip, "192.0.2.7"),
+            (Ip, "192.0.2[.]7", Ip, "192.0.2.7"),
+            (Account, r"CORP\\Ana", Account, "ana"),
+            (Account, "<Ana@Corp.Example>", Account, "ana@corp.example"),
+            (Account, "ro\0ot\u{1b}", Account, "ro␀ot␛"),
+            (Domain, "Bad[dot]Example:443", Domain, "bad.example"),
+            (Domain, "bücher.example", Domain, "xn--bcher-kva.example"),
+            (Url, "hxxps[://]Bad[.]example:443/Path?q=1", Url, "https://bad.example/Path?q=1"),
+            (Mailbox, "Ana <Ana[at]corp.example>", Mailbox, "ana@corp.example"),
+            (Hash, "MD5=0123456789ABCDEF0123456789ABCDEF", Hash, "0123456789abcdef0123456789abcdef"),
+            (Resource, "/SUBSCRIPTIONS/1/VM", Resource, "/subscriptions/1/vm"),
+            (Resource, "arn:aws:iam::1:user/Ana", Resource, "arn:aws:iam::1:user/Ana"),
+        ];
+        for (kind, value, true_kind, spelt) in cases {
+            assert_eq!(form(kind, value), Some((true_kind, spelt.to_owned())), "{value}");
+        }
+    }
+
+    #[test]
+    fn placeholders_and_values_of_another_kind_are_dropped() {
+        let (zeros, long) = ("0".repeat(40), "a".repeat(MAX_BYTES + 1));
+        let cases = [
+            (Host, "-"),
+            (Host, "0.0.0.0"),
+            (Account, "(null)"),
+            (Account, "N/A"),
+            (Account, &long),
+            (Ip, "::"),
+            (Ip, "192.0.2.256"),
+            (Domain, "two words"),
+            (Url, "/index.html"),
+            (Hash, "abc123"),
+            (Hash, &zeros),
+            (Mailbox, "ana"),
+        ];
+        for (kind, value) in cases {
+            assert_eq!(form(kind, value), None, "{value}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2000, failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_canonical_form_is_its_own(
+            kind in select(EntityKind::ALL),
+            value in r#"(hxxp|://|\[\.\]|192\.0\.2\.1|[aB.:@$<"\\/%\[\] \x00İé]){0,10}"#,
+        ) {
+            if let Some((kind, spelt)) = form(kind, &value) {
+                prop_assert!(!spelt.contains('\0'));
+                prop_assert_eq!(form(kind, &spelt), Some((kind, spelt)));
+            }
+        }
+    }
 }

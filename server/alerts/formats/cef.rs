@@ -7,14 +7,11 @@ use regex::Regex;
 
 use super::{
     Context, Reading,
-    draft::{Detail, Draft, Field, claimed, observed, outcome_named, severity_named, severity_scored},
+    draft::{Detail, Draft, Field, OUT_OF_TEN, claimed, observed, outcome_named, severity_named, severity_scored},
     node::{self, Node},
     syslog::Prefix,
 };
 use crate::domain::{Activity, EntityKind::*, Origin, Role::*, detail};
-
-/// The lowest score of each severity, on the scale to 10 that CEF and LEEF share.
-pub const SCALE: [f64; 4] = [1.0, 4.0, 7.0, 9.0];
 
 const ENTITIES: &[Field] = &[
     observed(Ip, Actor, &["src", "sourceAddress", "c6a2"]),
@@ -46,11 +43,12 @@ pub fn read(line: &str, prefix: &Prefix, context: &Context) -> Reading {
     draft.time(&fields, &["rt", "deviceReceiptTime", "end", "start"]);
     prefix.date(&mut draft);
     draft.alert.title = if name.is_empty() { class.clone() } else { name };
-    draft.alert.severity = severity_named(&severity).unwrap_or_else(|| severity_scored(severity.parse().ok(), SCALE));
+    draft.alert.severity =
+        severity_named(&severity).unwrap_or_else(|| severity_scored(severity.parse().ok(), OUT_OF_TEN));
     product_rule(&mut draft, &vendor, &product, &class);
     fill(&mut draft, &fields);
     for (key, label) in pairs.iter().filter_map(|(key, label)| Some((key.strip_suffix("Label")?, label))).take(64) {
-        custom(&mut draft, &fields, key, &label.to_lowercase());
+        custom(&mut draft, &fields, key, &label.trim().to_lowercase());
     }
     draft.finish()
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{
     Context, Reading,
-    draft::{Detail, Draft, severity_of},
+    draft::{Detail, Draft},
     node::{self, Node},
     windows,
 };
@@ -129,7 +129,7 @@ pub fn read(row: &Value, context: &Context) -> Reading {
     draft.id(row, &columns.paths("alertid id uuid"));
     draft.rule(row, &columns.paths(RULE));
     draft.techniques(row, &columns.paths(TECHNIQUES));
-    draft.alert.severity = severity_of(&row.word(&columns.paths(SEVERITY)));
+    draft.severity_on_any_scale(row, &columns.paths(SEVERITY));
     if let Some(event_id) = row.number(&columns.paths("eventid")).filter(|_| row.has("Computer")) {
         let fields = unpacked(&row.text(&["Details"]).unwrap_or_default());
         windows::fill(

@@ -18,6 +18,7 @@ const DELIMITERS: [u8; 4] = *b",;\t|";
 /// How far down the header may be, below a title and notes.
 const MAX_PREAMBLE_LINES: usize = 30;
 
+#[derive(Clone)]
 pub struct Header {
     /// Of its line, in the input.
     offset: usize,
@@ -49,6 +50,12 @@ impl Header {
                 return None;
             }
             for header in DELIMITERS.iter().filter_map(|&delimiter| Self::at(offset, line, delimiter)) {
+                // A console may head the column `SystemAlertId` as `System Alert Id`.
+                let joined =
+                    Self { names: header.names.iter().map(|name| name.replace(' ', "")).collect(), ..header.clone() };
+                if recognise::is_from_vendor(&joined.row(&joined.names)) {
+                    return Some(joined);
+                }
                 if header.has_common_names || recognise::is_known(&header.row(&header.names), context) {
                     return Some(header);
                 }
@@ -65,7 +72,9 @@ impl Header {
         let names: Vec<_> = names.iter().map(|name| name.trim().replace("\\.", ".")).collect();
         let mut header = Self { offset, raw: line.to_vec(), delimiter, names, has_common_names: false };
         let probe = header.row(&header.names);
-        header.has_common_names = columns::has_time(&probe) && columns::has_title(&probe);
+        // A row of data may hold the words `created` and `alert` too, but then also a date or a number.
+        let is_data = header.names.iter().any(|name| name.starts_with(|c: char| c.is_ascii_digit()) && name.len() > 3);
+        header.has_common_names = !is_data && columns::has_time(&probe) && columns::has_title(&probe);
         (header.names.iter().filter(|name| !name.is_empty()).count() > 1).then_some(header)
     }
 

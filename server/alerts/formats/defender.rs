@@ -37,7 +37,7 @@ const EVIDENCE_DETAILS: &[Detail] = &[
 
 /// Where the older APIs name things on the alert itself.
 const ENTITIES: &[Field] = &[
-    observed(Host, Place, &["computerDnsName", "devices.deviceDnsName", "hostStates.fqdn"]),
+    observed(Host, Place, &["computerDnsName", "DeviceName", "devices.deviceDnsName", "hostStates.fqdn"]),
     observed(Account, Actor, &["relatedUser.userName", "userStates.userPrincipalName"]),
     observed(Ip, Actor, &["userStates.logonIp", "networkConnections.sourceAddress"]),
     observed(Ip, Target, &["networkConnections.destinationAddress"]),
@@ -57,17 +57,17 @@ pub fn matches(record: &Node) -> bool {
         ["serviceSource", "detectionSource", "alertWebUrl", "providerAlertId", "evidence.@odata.type", "azureTenantId"];
     record.has("title")
         && (record.has("alertCreationTime")
-            || record.has_any(&["createdDateTime", "creationTime"]) && record.has_any(&graph))
+            || record.has_any(&["createdDateTime", "creationTime", "Timestamp"]) && record.has_any(&graph))
 }
 
 pub fn read(record: &Node, context: &Context) -> Reading {
     let mut draft = Draft::new("defender", context);
     draft.id(record, &["id", "alertId"]);
     draft.time(record, &["firstActivityDateTime", "firstEventTime", "firstActivity", "eventDateTime"]);
-    draft.time(record, &["createdDateTime", "alertCreationTime", "creationTime"]);
+    draft.time(record, &["createdDateTime", "alertCreationTime", "creationTime", "Timestamp"]);
     draft.title(record, &["title"]);
     draft.severity(record, &["severity"]);
-    draft.techniques(record, &["mitreTechniques"]);
+    draft.techniques(record, &["mitreTechniques", "AttackTechniques"]);
     draft.entities(record, ENTITIES);
     draft.details(record, DETAILS);
     for evidence in record.each("evidence").iter().chain(&record.each("entities")) {

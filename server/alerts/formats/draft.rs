@@ -5,7 +5,11 @@ use std::{borrow::Cow, cmp::Reverse, sync::LazyLock};
 use itertools::Itertools;
 use regex::Regex;
 
-use super::{Context, Reading, node::Node, time};
+use super::{
+    Context, Reading,
+    node::{self, Node},
+    time,
+};
 use crate::domain::{Activity, Alert, Entity, EntityKind, Origin, Outcome, Role, Severity, Timestamp, text};
 
 // Lengths are in characters, of up to four bytes.
@@ -15,6 +19,9 @@ const MAX_DETAIL: usize = 4000;
 const MAX_DETAILS: usize = 32;
 const MAX_ENTITIES: usize = 100;
 const MAX_TECHNIQUES: usize = 32;
+
+/// The lowest score that is low, medium, high and critical, as CEF has it.
+pub const OUT_OF_TEN: [f64; 4] = [1.0, 4.0, 7.0, 9.0];
 
 /// Where a format keeps one kind of entity: each of the paths is read.
 #[derive(Clone, Copy)]
@@ -93,6 +100,17 @@ impl<'a> Draft<'a> {
         self.alert.severity = named.unwrap_or(self.alert.severity);
     }
 
+    /// For a tool that Vigie does not know: a word, or a score out of 10 or 100. The analyst also sees it as written.
+    pub fn severity_on_any_scale(&mut self, node: &Node, paths: &[&str]) {
+        let text = node.word(paths);
+        let score =
+            text.replace(',', ".").parse().ok().map(|score: f64| if score > 10.0 { score / 10.0 } else { score });
+        self.alert.severity = severity_named(&text).unwrap_or_else(|| {
+            self.details(node, &[("severity", paths)]);
+            severity_scored(score, OUT_OF_TEN)
+        });
+    }
+
     /// Picks ATT&CK ids out of any text at these paths.
     pub fn techniques(&mut self, node: &Node, paths: &[&str]) {
         static ID: LazyLock<Regex> = LazyLock::new(|| {
@@ -154,7 +172,7 @@ impl<'a> Draft<'a> {
 
     pub fn detail(&mut self, key: &str, text: &str) {
         let (key, text) = (line(key, MAX_NAME), text.trim());
-        if !key.is_empty() && !text.is_empty() && self.alert.details.len() < MAX_DETAILS {
+        if !key.is_empty() && !node::is_blank(text) && self.alert.details.len() < MAX_DETAILS {
             self.alert.details.entry(key).or_insert_with(|| text::clip(&text::storable(text), MAX_DETAIL));
         }
     }
@@ -232,7 +250,8 @@ fn distinct(mut entities: Vec<Entity>) -> Vec<Entity> {
 
 /// Text on one line, storable and within `limit`.
 fn line(text: &str, limit: usize) -> String {
-    text::clip(text::storable(text).replace(char::is_control, " ").trim(), limit)
+    let text = text::storable(text).replace(|c: char| c.is_control() || c.is_whitespace(), " ");
+    if node::is_blank(text.trim()) { String::new() } else { text::clip(text.trim(), limit) }
 }
 
 /// Clipping could make two ids equal, and one alert pass for a duplicate of the other.
@@ -243,7 +262,7 @@ pub fn identifier(id: &str) -> String {
 
 /// Understands the scales of vendors and of syslog.
 pub fn severity_named(word: &str) -> Option<Severity> {
-    Some(match word.trim().to_lowercase().replace([' ', '_'], "-").as_str() {
+    Some(match word.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase().replace([' ', '_'], "-").as_str() {
         "info" | "informational" | "information" | "debug" | "none" => Severity::Info,
         "low" | "very-low" | "minor" | "notice" => Severity::Low,
         "medium" | "med" | "moderate" | "warning" | "warn" => Severity::Medium,
@@ -251,12 +270,6 @@ pub fn severity_named(word: &str) -> Option<Severity> {
         "critical" | "crit" | "very-high" | "severe" | "fatal" | "alert" | "emergency" | "emerg" => Severity::Critical,
         _ => return None,
     })
-}
-
-/// For a tool whose scale is unknown: a word, or a score out of 10 or out of 100.
-pub fn severity_of(text: &str) -> Severity {
-    let score = text.replace(',', ".").parse().ok().map(|score: f64| if score > 10.0 { score / 10.0 } else { score });
-    severity_named(text).unwrap_or_else(|| severity_scored(score, super::cef::SCALE))
 }
 
 /// Places a score on a scale, given the lowest score that is low, medium, high and critical.

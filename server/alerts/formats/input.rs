@@ -14,7 +14,8 @@ use super::{ReadError, stream::Halt};
 /// Real logs shrink by 10 to 100 times, a bomb by about 1,000.
 const MAX_EXPANSION: u64 = 250;
 /// Up to this size, any expansion is harmless.
-const FREE_EXPANSION_BYTES: u64 = 32 << 20;
+const FREE_EXPANSION_BYTES: u64 = 16 << 20;
+const GZIP: [u8; 2] = [0x1f, 0x8b];
 const CHUNK_BYTES: usize = 64 << 10;
 
 /// A window that moves over the text. It grows only as far as a reader looks ahead.
@@ -36,14 +37,22 @@ impl<'a> Input<'a> {
         source.by_ref().take(4).read_to_end(&mut magic).map_err(failure)?;
         let source = Cursor::new(magic.clone()).chain(source);
         let bytes: Box<dyn Read> = match magic[..] {
-            [0x1f, 0x8b, ..] => Box::new(Gunzip::new(source)),
+            _ if magic.starts_with(&GZIP) => Box::new(Gunzip::new(source)),
             [b'P', b'K', 3, 4] => {
                 return Err(Halt::unreadable("This is a ZIP archive or a workbook. Unpack it, or save it as CSV."));
             }
             _ => Box::new(source),
         };
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-        Ok(Self { source: Box::new(text), buffer: Vec::new(), start: 0, fault: None, line: 1, column: 0 })
+        let mut input = Self { source: Box::new(text), buffer: Vec::new(), start: 0, fault: None, line: 1, column: 0 };
+        // A plain bomb is refused before its first record, or the caller would store millions of them first.
+        if magic.starts_with(&GZIP) {
+            input.look_ahead(FREE_EXPANSION_BYTES as usize + 1);
+        }
+        match input.fault.take_if(|fault| fault.kind() == io::ErrorKind::FileTooLarge) {
+            Some(fault) => Err(failure(fault)),
+            None => Ok(input),
+        }
     }
 
     pub fn window(&self) -> &[u8] {

@@ -212,9 +212,8 @@ fn envelope(text: &[u8], list: List, context: &Context) -> Option<Vec<String>> {
     let (before, after) = text.split_at(list.offset);
     let head = parse(&[before, b"null", &b"}".repeat(list.depth)].concat()).ok()?;
     let first = serde_json::Deserializer::from_slice(&after[1..]).into_iter::<Value>().next().and_then(Result::ok);
-    let holds_alerts = first.is_some_and(|first| recognise::is_known(&first, context));
     let whole = serde_json::Deserializer::from_slice(text).into_iter::<Value>().next().and_then(Result::ok);
-    if !holds_alerts && recognise::is_an_event(whole.as_ref().unwrap_or(&head), context) {
+    if !recognise::is_envelope(whole.as_ref().unwrap_or(&head), first.as_ref(), context) {
         return None;
     }
     let names = ["columns.name", "columns.ColumnName", "columns", "fields.name", "fields"];
@@ -238,6 +237,14 @@ fn mended(text: &str) -> String {
     });
     let (mut mended, mut rest, mut in_string) = (String::with_capacity(text.len()), text, false);
     while let Some(next) = rest.chars().next() {
+        // Python writes these for numbers that JSON lacks.
+        if !in_string
+            && let Some(after) = ["NaN", "Infinity", "-Infinity"].iter().find_map(|word| rest.strip_prefix(word))
+        {
+            mended.push_str("null");
+            rest = after;
+            continue;
+        }
         let escape = (in_string && next == '\\').then(|| ESCAPE.find(rest)).flatten();
         let (token, after) = rest.split_at(escape.map_or(next.len_utf8(), |escape| escape.end()));
         in_string ^= token == "\"";

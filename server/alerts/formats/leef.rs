@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{
     Context, Reading, cef,
-    draft::{Detail, Draft, Field, claimed, observed, severity_named, severity_scored},
+    draft::{Detail, Draft, Field, OUT_OF_TEN, claimed, observed, severity_named, severity_scored},
     node::{self, Node},
     syslog::Prefix,
     time,
@@ -46,7 +46,7 @@ pub fn read(line: &str, prefix: &Prefix, context: &Context) -> Reading {
     }
     let severity = fields.word(&["sev", "severity"]);
     let score = severity.split(|c: char| !c.is_ascii_digit()).next().and_then(|digits| digits.parse().ok());
-    draft.alert.severity = severity_named(&severity).unwrap_or_else(|| severity_scored(score, cef::SCALE));
+    draft.alert.severity = severity_named(&severity).unwrap_or_else(|| severity_scored(score, OUT_OF_TEN));
     if fields.word(&["isLoginEvent"]) == "true" {
         draft.act(Activity::SignIn, None);
     }

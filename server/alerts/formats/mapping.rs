@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{
     Context, Mapping, Reading, csv,
-    draft::{Draft, claimed, observed, severity_of},
+    draft::{Draft, claimed, observed},
     json,
     node::{self, Node},
 };
@@ -16,9 +16,10 @@ use crate::domain::{EntityKind::*, Role::*, detail, text};
 const SAMPLED_RECORDS: usize = 20;
 const MAX_FIELDS: usize = 500;
 
-/// The field that a record must have for the mapping to apply.
-pub fn naming_field(mapping: &Mapping) -> Option<&str> {
-    names(mapping).find(|name| !name.is_empty())
+/// The fields that a record must have for the mapping to apply, for a message.
+pub fn needs(mapping: &Mapping) -> Option<String> {
+    let fields = [names(mapping).find(|name| !name.is_empty())?, mapping.time.trim()];
+    Some(fields.iter().filter(|name| !name.is_empty()).map(|name| format!("“{name}”")).join(" and "))
 }
 
 fn names(mapping: &Mapping) -> impl Iterator<Item = &str> {
@@ -26,7 +27,11 @@ fn names(mapping: &Mapping) -> impl Iterator<Item = &str> {
 }
 
 pub fn matches(record: &Node, context: &Context) -> bool {
-    context.mapping.iter().flat_map(names).any(|name| record.text(&[name]).is_some())
+    let holds = |name: &str| record.text(&[name.trim()]).is_some();
+    context
+        .mapping
+        .iter()
+        .any(|mapping| names(mapping).any(holds) && (mapping.time.trim().is_empty() || holds(&mapping.time)))
 }
 
 pub fn read(record: &Node, context: &Context) -> Reading {
@@ -38,7 +43,7 @@ pub fn read(record: &Node, context: &Context) -> Reading {
     draft.rule(record, &[mapping.rule.trim()]);
     draft.techniques(record, &[mapping.techniques.trim()]);
     draft.details(record, &[(detail::MESSAGE, &[mapping.message.trim()])]);
-    draft.alert.severity = severity_of(&record.word(&[mapping.severity.trim()]));
+    draft.severity_on_any_scale(record, &[mapping.severity.trim()]);
     draft.entities(
         record,
         &[

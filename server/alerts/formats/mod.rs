@@ -33,6 +33,9 @@ mod suricata;
 mod wazuh;
 mod zeek;
 
+#[cfg(test)]
+mod tests;
+
 use std::{io::Read, ops::ControlFlow};
 
 pub use mapping::fields;

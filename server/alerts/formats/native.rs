@@ -10,7 +10,7 @@ use super::{
     draft::{Draft, severity_named},
     node::{self, Node},
 };
-use crate::domain::{Activity, EntityKind, Origin, Outcome, Role, Verdict, text::clip};
+use crate::domain::{Activity, EntityKind, Origin, Outcome, Role, Severity, Verdict, text::clip};
 
 const ENTITY_SHAPE: &str = r#"Entities are a JSON list, like [{"kind": "host", "value": "web-01"}]."#;
 
@@ -30,9 +30,9 @@ fn lists_entities(record: &Node) -> bool {
         || record.text(&["entities"]).is_some()
 }
 
-/// Whether only the names are Vigie's: a severity that is a number is another tool's.
+/// Whether only the names are Vigie's: the severity is a number, or the date has a field of its own.
 pub fn is_borrowed(record: &Node) -> bool {
-    matches(record) && record.number(&["severity"]).is_some()
+    matches(record) && (record.number(&["severity"]).is_some() || record.has("date"))
 }
 
 pub fn read(record: &Node, context: &Context) -> Reading {
@@ -52,12 +52,11 @@ fn fill(draft: &mut Draft, record: &Node) -> Result<(), String> {
     draft.techniques(record, &["techniques"]);
     draft.alert.time_is_receipt = record.word(&["time_is_receipt"]) == "true";
     draft.alert.source = record.text(&["source"]).map(Into::into);
-    draft.alert.activity = choice(record, "activity", Activity::ALL)?;
-    draft.alert.outcome = choice(record, "outcome", Outcome::ALL)?;
+
     draft.alert.verdict = choice(record, "verdict", Verdict::ALL)?;
     draft.alert.severity = match severity_named(&record.word(&["severity"])) {
         Some(severity) => severity,
-        None => choice(record, "severity", crate::domain::Severity::ALL)?.unwrap_or_default(),
+        None => choice(record, "severity", Severity::ALL)?.unwrap_or_default(),
     };
     let entities = record.unpacked("entities");
     if entities.is_null() && record.text(&["entities"]).is_some() {
@@ -76,8 +75,13 @@ fn fill(draft: &mut Draft, record: &Node) -> Result<(), String> {
     for (key, value) in Node::root(&details).get("").and_then(Value::as_object).into_iter().flatten() {
         draft.detail(key, &node::text(value).unwrap_or_default());
     }
-    if !lists_entities(record) {
+    let (activity, outcome) = (choice(record, "activity", Activity::ALL), choice(record, "outcome", Outcome::ALL));
+    if lists_entities(record) {
+        (draft.alert.activity, draft.alert.outcome) = (activity?, outcome?);
+    } else {
         columns::fill(draft, record.value);
+        // Other tools use these two names as well, with words of their own.
+        (draft.alert.activity, draft.alert.outcome) = (activity.unwrap_or_default(), outcome.unwrap_or_default());
     }
     Ok(())
 }

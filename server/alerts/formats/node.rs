@@ -109,10 +109,15 @@ pub fn nested<'a>(pairs: impl Iterator<Item = (&'a str, Value)>) -> Value {
     members.into()
 }
 
-/// A scalar as text, unless it is blank or the dash that logs write for nothing.
+/// Logs write a dash for nothing.
+pub fn is_blank(text: &str) -> bool {
+    ["", "-"].contains(&text)
+}
+
+/// A scalar as text, unless it is blank.
 pub fn text(value: &Value) -> Option<Cow<'_, str>> {
     match value {
-        Value::String(text) => Some(text.trim()).filter(|text| !["", "-"].contains(text)).map(Cow::Borrowed),
+        Value::String(text) => Some(text.trim()).filter(|text| !is_blank(text)).map(Cow::Borrowed),
         Value::Number(_) | Value::Bool(_) => Some(value.to_string().into()),
         _ => None,
     }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{
     Context, Reading, columns, crowdstrike, defender, draft, elastic, falco, guardduty, mapping, native,
     node::{self, Node},
-    ocsf, sentinel, splunk, suricata, wazuh, zeek,
+    ocsf, sentinel, splunk, suricata, time, wazuh, zeek,
 };
 
 type Reader = fn(&Node, &Context) -> Reading;
@@ -27,7 +27,7 @@ const VENDORS: [Format; 11] = [
 ];
 
 /// Keys under which a search index, a webhook or an event bus wraps one record.
-const WRAPPERS: [&str; 6] = ["_source", "all_fields", "detail", "event", "fields", "result"];
+const WRAPPERS: [&str; 8] = ["_source", "all_fields", "detail", "event", "fields", "object", "properties", "result"];
 
 pub fn record(value: &Value, context: &Context) -> Reading {
     known(value, context).unwrap_or_else(|| unknown(context))
@@ -46,6 +46,10 @@ pub fn is_known(value: &Value, context: &Context) -> bool {
     reader(value, context).is_some()
 }
 
+pub fn is_from_vendor(value: &Value) -> bool {
+    VENDORS.iter().any(|(matches, _)| matches(&Node::root(value)))
+}
+
 fn reader<'a>(value: &'a Value, context: &Context) -> Option<(Reader, Node<'a>)> {
     let outer = Node::root(value.is_object().then_some(value)?);
     if native::is_complete(&outer) {
@@ -62,9 +66,9 @@ fn reader<'a>(value: &'a Value, context: &Context) -> Option<(Reader, Node<'a>)>
 }
 
 pub fn unknown(context: &Context) -> Reading {
-    Reading::Rejected(match context.mapping.as_ref().and_then(mapping::naming_field) {
-        Some(field) => {
-            format!("The record has no “{field}”, which this source's mapping needs. An admin can map its fields.")
+    Reading::Rejected(match context.mapping.as_ref().and_then(mapping::needs) {
+        Some(fields) => {
+            format!("This source's mapping needs {fields}, and the record does not fit. An admin can map its fields.")
         }
         None => "Vigie does not know this shape of record, and its own shape needs “time” and “title”. An admin can \
                  map its fields for this source."
@@ -72,7 +76,14 @@ pub fn unknown(context: &Context) -> Reading {
     })
 }
 
-/// Whether it tells of something that happened, as an envelope does not.
-pub fn is_an_event(value: &Value, context: &Context) -> bool {
-    is_known(value, context) || (columns::has_time(value) && columns::has_title(value))
+/// Whether a list, of which this is the first item, holds records, or is a part of the record that holds it.
+pub fn is_envelope(holder: &Value, first: Option<&Value>, context: &Context) -> bool {
+    let is_date = |text: &str| text.contains([':', '-']) && time::parse(text, context).is_ok();
+    let is_dated = |value: &Value| {
+        columns::has_time(value)
+            || value.as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str()).any(is_date)
+    };
+    first.is_some_and(|first| is_known(first, context))
+        || !is_known(holder, context)
+            && (!is_dated(holder) || first.is_some_and(is_dated) && !columns::has_title(holder))
 }

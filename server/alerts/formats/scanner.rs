@@ -124,7 +124,8 @@ impl Scanner {
         let starting_with = |openers: &[u8]| {
             self.shallow_arrays.iter().copied().find(|list| {
                 let (before, after) = value.split_at(list.offset);
-                let key = before.rsplit(|&byte| byte == b'"').nth(1).unwrap_or_default();
+                let key =
+                    before[before.len().saturating_sub(128)..].rsplit(|&byte| byte == b'"').nth(1).unwrap_or_default();
                 LIST_KEYS.iter().any(|known| key.eq_ignore_ascii_case(known.as_bytes()))
                     && after[1..].trim_ascii_start().first().is_some_and(|first| openers.contains(first))
             })

@@ -29,8 +29,8 @@ pub fn read(outer: &Node, context: &Context) -> Reading {
     let mut draft = Draft::new("sentinel", context);
     draft.id(record, &["SystemAlertId", "IncidentName"]);
     draft.id(outer, &["name"]);
-    draft.time(record, &["TimeGenerated", "TimeGenerated [UTC]", "timeGeneratedUtc", "createdTimeUtc"]);
-    draft.time(record, &["StartTime", "StartTimeUtc", "StartTime [UTC]"]);
+    draft.time(record, &["TimeGenerated", "TimeGenerated[UTC]", "timeGeneratedUtc", "createdTimeUtc"]);
+    draft.time(record, &["StartTime", "StartTimeUtc", "StartTime[UTC]"]);
     draft.title(record, &["AlertName", "AlertDisplayName", "DisplayName", "Title"]);
     draft.rule(record, &["AlertType"]);
     draft.severity(record, &["AlertSeverity", "Severity"]);

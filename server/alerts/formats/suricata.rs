@@ -26,9 +26,9 @@ const DETAILS: &[Detail] = &[
 ];
 
 pub fn matches(record: &Node) -> bool {
+    let own = ["flow_id", "alert.signature_id", "alert.signature", "alert.severity", "stats", "engine.message"];
     record.has("event_type")
-        && (record.has_any(&["alert.signature_id", "alert.signature", "flow_id", "stats.uptime", "engine.message"])
-            || (record.has("timestamp") && record.has("src_ip") && record.has("proto")))
+        && (record.has_any(&own) || ["timestamp", "src_ip", "proto"].iter().all(|key| record.has(key)))
 }
 
 pub fn read(record: &Node, context: &Context) -> Reading {

@@ -194,6 +194,8 @@ fn date(text: &str, pattern: &str, context: &Context) -> Result<NaiveDate, Fault
         (None, &[first, second, year]) => match day_first {
             Some(true) => (year, second, first),
             Some(false) => (year, first, second),
+            // `26-03-02` may start with its year.
+            None if year < 100 && text.contains('-') => return Err(Fault::Ambiguous),
             None if first > 12 || first == second => (year, second, first),
             None if second > 12 => (year, first, second),
             None => return Err(Fault::Ambiguous),

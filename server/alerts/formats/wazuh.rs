@@ -70,6 +70,9 @@ fn alert(record: &Node, context: &Context) -> Reading {
     }
     draft.details(record, DETAILS);
     draft.title(record, &["rule.description"]);
+    if data.has("win") {
+        draft.alert.title = unescape(&draft.alert.title);
+    }
     draft.rule(record, &["rule.id"]);
     draft.finish()
 }

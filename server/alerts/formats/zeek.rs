@@ -9,7 +9,7 @@ use super::{
     Context, Reading,
     draft::{Detail, Draft, Field, observed},
     node::Node,
-    stream::Piece,
+    stream::{KEPT_BYTES, Piece},
 };
 use crate::domain::{Activity, EntityKind::*, Outcome, Role::*, detail};
 
@@ -39,13 +39,13 @@ pub fn read(record: &Node, context: &Context) -> Reading {
     let mut draft = Draft::new("zeek", context);
     draft.time(record, &["ts"]);
     draft.title(record, &["note"]);
-    draft.techniques(
-        record,
-        &["sub", "msg"].map(|key| if draft.alert.title.starts_with("ATTACK::") { key } else { "" }),
-    );
+    // MITRE's BZAR scripts name the technique in the text.
+    if draft.alert.title.starts_with("ATTACK::") {
+        draft.techniques(record, &["sub", "msg"]);
+    }
     draft.entities(record, ENTITIES);
     draft.details(record, DETAILS);
-    draft.mentions(&record.text(&["sub"]).unwrap_or_default(), "sub");
+
     match record.word(&["note"]) {
         note if note.starts_with("scan::") => draft.act(Activity::Scan, None),
         note if note.ends_with("::password_guessing") => draft.act(Activity::SignIn, Some(Outcome::Failure)),
@@ -66,13 +66,13 @@ impl Log {
     pub fn directs(&mut self, line: &[u8]) -> bool {
         let name = line.split(|byte| byte.is_ascii_whitespace()).next().unwrap_or_default();
         match name {
-            b"#fields" => self.fields = Some(line.to_vec()),
+            b"#fields" if line.len() <= KEPT_BYTES => self.fields = Some(line.to_vec()),
             b"#close" => self.fields = None,
             b"#separator" | b"#set_separator" | b"#empty_field" | b"#unset_field" | b"#path" | b"#open" | b"#types" => {
             }
             _ => return false,
         }
-        true
+        !line.contains(&b'\r')
     }
 
     /// Within a log, reads the row and puts the header before it.
