@@ -1,6 +1,7 @@
 //! How is each kind of entity spelt, so that two tools' spellings of one thing are equal?
 
 use std::{
+    borrow::Cow,
     net::{IpAddr, SocketAddr},
     sync::LazyLock,
 };
@@ -77,7 +78,7 @@ fn is_placeholder(value: &str) -> bool {
 }
 
 /// Undoes what analysts do to keep an indicator from being clicked: `hxxp://bad[.]example`.
-fn refanged(value: &str) -> String {
+fn refanged(value: &str) -> Cow<'_, str> {
     static FANGS: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?i)^hxxp|[\[({]+(\.|dot|@|at|:|://)[\])}]+").expect("the pattern is valid"));
     let restore = |found: &Captures| match found.get(1).map(|mark| mark.as_str().to_lowercase()).as_deref() {
@@ -86,7 +87,8 @@ fn refanged(value: &str) -> String {
         Some("at") => "@".to_owned(),
         Some(mark) => mark.to_owned(),
     };
-    FANGS.replace_all(value, restore).into_owned()
+    let may_be_defanged = value.bytes().any(|byte| matches!(byte, b'[' | b'(' | b'{' | b'x' | b'X'));
+    if may_be_defanged { FANGS.replace_all(value, restore) } else { value.into() }
 }
 
 fn ip(value: &str) -> Option<IpAddr> {

@@ -145,8 +145,10 @@ impl<'a> Draft<'a> {
     }
 
     pub fn entity(&mut self, kind: EntityKind, role: Role, origin: Origin, value: &str, field: &str) {
-        let field = Some(line(field, MAX_NAME)).filter(|field| !field.is_empty());
-        self.alert.entities.extend(Entity::new(kind, value, role).map(|entity| Entity { origin, field, ..entity }));
+        if let Some(entity) = Entity::new(kind, value, role) {
+            let field = Some(line(field, MAX_NAME)).filter(|field| !field.is_empty());
+            self.alert.entities.push(Entity { origin, field, ..entity });
+        }
     }
 
     /// Adds the links and addresses that free text mentions.
@@ -173,7 +175,7 @@ impl<'a> Draft<'a> {
     pub fn detail(&mut self, key: &str, text: &str) {
         let (key, text) = (line(key, MAX_NAME), text.trim());
         if !key.is_empty() && !node::is_blank(text) && self.alert.details.len() < MAX_DETAILS {
-            self.alert.details.entry(key).or_insert_with(|| text::clip(&text::storable(text), MAX_DETAIL));
+            self.alert.details.entry(key).or_insert_with(|| stored(text, MAX_DETAIL));
         }
     }
 
@@ -250,8 +252,14 @@ fn distinct(mut entities: Vec<Entity>) -> Vec<Entity> {
 
 /// Text on one line, storable and within `limit`.
 fn line(text: &str, limit: usize) -> String {
-    let text = text::storable(text).replace(|c: char| c.is_control() || c.is_whitespace(), " ");
-    if node::is_blank(text.trim()) { String::new() } else { text::clip(text.trim(), limit) }
+    let is_odd = |c: char| c != ' ' && c != '\0' && (c.is_control() || c.is_whitespace());
+    let is_plain = text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
+    let text = if is_plain { Cow::from(text) } else { text.replace(is_odd, " ").into() };
+    if node::is_blank(text.trim()) { String::new() } else { stored(text.trim(), limit) }
+}
+
+fn stored(text: &str, limit: usize) -> String {
+    if text.len() <= limit && !text.contains('\0') { text.to_owned() } else { text::storable(&text::clip(text, limit)) }
 }
 
 /// Clipping could make two ids equal, and one alert pass for a duplicate of the other.

@@ -5,17 +5,20 @@
 use std::sync::LazyLock;
 
 use itertools::Itertools;
-use mail_parser::{Address, Message, MessageParser, MimeHeaders};
+use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders};
 use regex::bytes::Regex;
 use sha2::{Digest, Sha256};
 
 use super::{
-    Context, MAX_MAIL_BYTES, MAX_NESTING, Reading,
+    Context, MAX_MAIL_BYTES, Reading,
     draft::Draft,
     stream::{Halt, Stream},
     time,
 };
 use crate::domain::{Activity, EntityKind::*, Origin, Role, detail};
+
+const MAX_LINES: usize = 500_000;
+const MAX_ENCLOSURES: usize = 5;
 
 /// Whether the text opens with the headers of a message.
 pub fn matches(head: &[u8]) -> bool {
@@ -75,19 +78,28 @@ fn read(raw: &[u8], context: &Context) -> Reading {
     draft.finish()
 }
 
-/// The parser's memory grows with the headers, and its stack with messages inside messages.
+/// The parser's memory grows with the lines, and its stack with messages inside messages.
 fn excess(raw: &[u8]) -> Option<String> {
-    const MAX_LINES: usize = 500_000;
-    static ENCLOSURE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?im-u)^content-type\s*:[^;/]{0,200}(?:message|/[^;]{0,200}digest)").expect("the pattern is valid")
-    });
     if memchr::memchr_iter(b'\n', raw).count() > MAX_LINES {
         return Some(format!("The e-mail has more than the limit of {MAX_LINES} lines."));
     }
-    ENCLOSURE
-        .find_iter(raw)
-        .nth(MAX_NESTING)
-        .map(|_| format!("The e-mail holds more than the limit of {MAX_NESTING} messages."))
+    encloses_deeper_than(MAX_ENCLOSURES, raw)
+        .then(|| format!("The e-mail nests messages deeper than the limit of {MAX_ENCLOSURES} levels."))
+}
+
+/// With the subtypes that enclose a message renamed, the parser opens one level at a time, however a header is spelt.
+fn encloses_deeper_than(levels: usize, raw: &[u8]) -> bool {
+    const RENAMED: &str = "closed";
+    static SUBTYPE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("(?i-u)rfc822|global|digest").expect("the pattern is valid"));
+    let is_renamed = |part: &MessagePart| part.content_type().is_some_and(|kind| kind.subtype() == Some(RENAMED));
+    let flat = SUBTYPE.replace_all(raw, RENAMED.as_bytes());
+    let Some(message) = MessageParser::default().parse(&flat) else { return false };
+    // In a digest, a part without a type is a message.
+    let has_digest = message.parts.iter().any(|part| part.is_multipart() && is_renamed(part));
+    let is_message =
+        |part: &&MessagePart| !part.is_multipart() && (is_renamed(part) || has_digest && part.content_type().is_none());
+    message.parts.iter().filter(is_message).any(|part| levels == 0 || encloses_deeper_than(levels - 1, part.contents()))
 }
 
 fn describe(draft: &mut Draft, message: &Message, within: &str) {

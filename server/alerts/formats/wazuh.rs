@@ -218,18 +218,15 @@ fn accounts(draft: &mut Draft, data: &Node, log: &str) {
 
 /// Where no decoder did it, reads who signed in and from where out of the line itself.
 fn undecoded_sign_in(draft: &mut Draft, log: &str) {
-    static PARTS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-        [
-            r"(?i-u:\buser=<?|\bfor (?:invalid )?user |\b(?:login|password) for )([^\s<>,;]+)",
-            r"(?-u:\b(?:rip=|rhost=|from )([0-9a-fA-F.:]{3,}))",
-        ]
-        .map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
-    });
-    for (kind, pattern) in [Account, Ip].into_iter().zip(&*PARTS) {
+    let leads: [(_, &[_]); 2] = [
+        (Account, &[" user=", "nvalid user ", " for user ", "password for ", "LOGIN for ", "login for "]),
+        (Ip, &[" rip=", " rhost=", " from "]),
+    ];
+    for (kind, leads) in leads {
         if !draft.has(kind, Actor)
-            && let Some(found) = pattern.captures(log)
+            && let Some((_, rest)) = leads.iter().find_map(|lead| log.split_once(lead))
         {
-            draft.entity(kind, Actor, Origin::Text, &found[1], "full_log");
+            draft.entity(kind, Actor, Origin::Text, rest.split([' ', ',', ';']).next().unwrap_or_default(), "full_log");
         }
     }
 }

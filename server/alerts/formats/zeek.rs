@@ -66,13 +66,15 @@ impl Log {
     pub fn directs(&mut self, line: &[u8]) -> bool {
         let name = line.split(|byte| byte.is_ascii_whitespace()).next().unwrap_or_default();
         match name {
+            // A whole log whose lines end in carriage returns must not pass for one line of header.
+            _ if line.contains(&b'\r') => return false,
             b"#fields" if line.len() <= KEPT_BYTES => self.fields = Some(line.to_vec()),
             b"#close" => self.fields = None,
             b"#separator" | b"#set_separator" | b"#empty_field" | b"#unset_field" | b"#path" | b"#open" | b"#types" => {
             }
             _ => return false,
         }
-        !line.contains(&b'\r')
+        true
     }
 
     /// Within a log, reads the row and puts the header before it.

@@ -40,6 +40,13 @@ fn wazuh_doubts_an_address_that_a_user_name_could_have_planted() {
 }
 
 #[test]
+fn wazuh_reads_an_undecoded_sign_in_from_its_line() {
+    let record = r#"{"rule":{"id":"1","level":3,"groups":["authentication_success"]},
+        "full_log":"imap-login: Login: user=<ana>, method=PLAIN, rip=203.0.113.9, lip=192.0.2.10"}"#;
+    assert_eq!(entities(&alert(record)), "actor account ana?, actor ip 203.0.113.9?");
+}
+
+#[test]
 fn wazuh_tells_who_became_whom() {
     let sudo = check(
         "wazuh.jsonl",

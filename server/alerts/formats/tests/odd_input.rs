@@ -73,10 +73,41 @@ fn limits_are_named_and_only_the_start_of_a_large_record_is_kept() {
     let nested = |levels| minimal("x").replace('}', &format!(r#","n":{}{}}}"#, "[".repeat(levels), "]".repeat(levels)));
     assert_eq!(titles(nested(MAX_NESTING - 1)), ["x"]);
     assert!(rejection(nested(MAX_NESTING)).contains("limit of 64 levels"));
-    assert!(
-        rejection("From: a@b.example\nContent-Type: message/rfc822\nSubject: x\n\n".repeat(20_000))
-            .contains("limit of 64")
-    );
+}
+
+#[test]
+fn mail_nested_without_end_is_rejected_however_it_is_spelt_or_encoded() {
+    use base64::{Engine, prelude::BASE64_STANDARD};
+    let head = "From: a@b.example
+Subject: x
+";
+    for level in [
+        "Content-Type: message/rfc822
+
+",
+        "Content -Type: (a/b;) message/GLOBAL
+
+",
+    ] {
+        assert_eq!(
+            titles(format!(
+                "{head}{}Subject: y
+
+z",
+                level.repeat(5)
+            )),
+            ["Reported e-mail: x"]
+        );
+        let nest = level.repeat(20_000);
+        let encoded = format!(
+            "Content-Transfer-Encoding: base64
+{level}{}",
+            BASE64_STANDARD.encode(&nest)
+        );
+        for body in [nest, encoded] {
+            assert!(rejection(format!("{head}{body}")).contains("limit of 5 levels"));
+        }
+    }
 }
 
 #[test]
@@ -123,6 +154,13 @@ fn odd_bytes_in_a_field_do_not_lose_the_alert() {
     assert_eq!(titles(json), ["a␀b␀c\u{fffd}d\\ud800 C:\\Users 😀"]);
     assert_eq!(titles(b"CEF:0|a|b|1|2|a\0b\xff|5|\0"), ["a␀b\u{fffd}"]);
     assert_eq!(titles(b"time,title\n2026-03-02,a\0b\xff\n"), ["a␀b\u{fffd}"]);
+}
+
+#[test]
+fn lines_that_end_in_a_carriage_return_alone_are_named_as_the_cause() {
+    for log in [fixture("zeek.log"), fixture("cef.log").repeat(2)] {
+        assert!(rejection(String::from_utf8(log).unwrap().replace('\n', "\r")).contains("carriage return"));
+    }
 }
 
 #[test]
