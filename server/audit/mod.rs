@@ -44,6 +44,11 @@ impl Store {
         Ok(Change { tx: self.pool.begin().await?, keys: self.keys.clone() })
     }
 
+    /// For several reads that must agree, such as a clearance check and what it guards.
+    pub async fn snapshot(&self) -> Result<Transaction<'static, Postgres>> {
+        Ok(self.pool.begin_with("begin isolation level repeatable read read only").await?)
+    }
+
     /// Records something that changed nothing else, such as a refusal.
     pub async fn record(&self, actor: &Actor, event: Event) -> Result<()> {
         self.begin().await?.commit(actor, event).await

@@ -1,0 +1,94 @@
+//! Who does the queued work?
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use tokio_util::sync::CancellationToken;
+
+use super::App;
+use crate::{
+    actions,
+    alerts::ranking,
+    copilot::narrative,
+    domain::{Job, Lane, Result},
+    identity::sessions,
+    incidents::correlation,
+    platform::jobs,
+    triage,
+};
+
+const IDLE_PAUSE: Duration = Duration::from_millis(200);
+const PAUSE_AFTER_FAULT: Duration = Duration::from_secs(2);
+const HOUSEKEEPING_PERIOD: Duration = Duration::from_secs(600);
+
+/// Runs until `stop`. A job cut short goes back to the queue.
+pub async fn run(app: App, stop: CancellationToken) {
+    let lanes = join_all(Lane::ALL.iter().map(|&lane| tokio::spawn(work(app.clone(), lane, stop.clone()))));
+    tokio::join!(lanes, stop.run_until_cancelled(keep_house(&app)));
+}
+
+async fn work(app: App, lane: Lane, stop: CancellationToken) {
+    while !stop.is_cancelled() {
+        let pause = match take_one(&app, lane, &stop).await {
+            Ok(true) => continue,
+            Ok(false) => IDLE_PAUSE,
+            Err(error) => {
+                tracing::warn!(%lane, "cannot reach the job queue: {error:#}");
+                PAUSE_AFTER_FAULT
+            }
+        };
+        stop.run_until_cancelled(tokio::time::sleep(pause)).await;
+    }
+}
+
+/// Whether there was a job.
+async fn take_one(app: &App, lane: Lane, stop: &CancellationToken) -> Result<bool> {
+    let pool = &app.store.pool;
+    let Some(claim) = jobs::claim(pool, lane).await? else { return Ok(false) };
+    // In a task of its own, so that a panic fails the job and not the lane.
+    let mut task = tokio::spawn(perform(app.clone(), claim.job));
+    let outcome = tokio::select! {
+        outcome = &mut task => Some(outcome.unwrap_or_else(|panic| Err(panic.into()))),
+        never = claim.keep_alive(pool) => match never {},
+        () = stop.cancelled() => None,
+    };
+    task.abort();
+    match outcome {
+        Some(Ok(())) => claim.finish(pool).await?,
+        Some(Err(error)) => {
+            tracing::warn!(job = ?claim.job, "a job failed: {error:#}");
+            claim.fail(pool, &format!("{error:#}")).await?;
+        }
+        None => claim.release(pool).await?,
+    }
+    Ok(true)
+}
+
+async fn perform(App { store, assets, index, model }: App, job: Job) -> Result<()> {
+    match job {
+        Job::Link => correlation::correlate(&store, &assets).await,
+        Job::Reprioritise => ranking::rank_all(&store, &assets).await,
+        Job::Suggest { group } => triage::triage(&store, &assets, &index, &model, group).await,
+        Job::Narrate { run } => narrative::narrate(&store, &model, run).await,
+        Job::Execute { action } => actions::execute(&store, &assets, action).await,
+        Job::Expire { action } => actions::expire(&store, action).await,
+    }
+}
+
+async fn keep_house(app: &App) {
+    let mut period = tokio::time::interval(HOUSEKEEPING_PERIOD);
+    loop {
+        period.tick().await;
+        if let Err(error) = tidy(app).await {
+            tracing::warn!("housekeeping failed: {error:#}");
+        }
+    }
+}
+
+async fn tidy(app: &App) -> Result<()> {
+    sessions::forget_expired_cookies(&app.store.pool).await?;
+    match app.model.ready().await {
+        Ok(card) => ranking::request_suggestions_by(&app.store, &card.sha256).await,
+        Err(_) => Ok(()),
+    }
+}

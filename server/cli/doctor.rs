@@ -1,0 +1,54 @@
+//! `vigie doctor`
+
+use anyhow::{Result, bail, ensure};
+
+use super::{Location, models::Choice};
+use crate::{
+    audit::{self, Store, Verification},
+    model::ModelError,
+    platform::jobs,
+};
+
+pub async fn run(location: &Location, choice: &Choice) -> Result<()> {
+    let mut findings = vec![("data directory", location.data_dir().map(|dir| dir.path().display().to_string()))];
+    match location.open().await {
+        Ok(installation) => findings.extend([
+            ("database", Ok("reachable and migrated".into())),
+            ("audit log", audit_log(&installation.app.store).await),
+            ("jobs", failed_jobs(&installation.app.store).await),
+        ]),
+        Err(error) => findings.push(("database", Err(error))),
+    }
+    findings.push(("model", model(choice).await));
+
+    for (subject, finding) in &findings {
+        match finding {
+            Ok(state) => println!("ok    {subject}: {state}"),
+            Err(error) => println!("FAIL  {subject}: {error:#}"),
+        }
+    }
+    ensure!(findings.iter().all(|(_, finding)| finding.is_ok()), "the installation has a fault");
+    Ok(())
+}
+
+async fn audit_log(store: &Store) -> Result<String> {
+    match audit::verify(store).await? {
+        intact @ Verification::Intact { .. } => Ok(intact.to_string()),
+        broken => bail!("{broken}"),
+    }
+}
+
+async fn failed_jobs(store: &Store) -> Result<String> {
+    let failed: i64 = jobs::backlog(&store.pool).await?.iter().map(|lane| lane.failed).sum();
+    ensure!(failed == 0, "{failed} gave up; an admin can see why, and retry them, on the System page");
+    Ok("none has failed".into())
+}
+
+async fn model(choice: &Choice) -> Result<String> {
+    match choice.start()?.ready().await {
+        Ok(card) if card.test_only => Ok(format!("{} loads, but is only a test model; `vigie model pull` fetches a real one", card.name)),
+        Ok(card) => Ok(format!("{} loads", card.name)),
+        Err(ModelError::Absent) => Ok("none; Vigie works without one, and `vigie model pull` fetches one".into()),
+        Err(error) => Err(error.into()),
+    }
+}

@@ -1,0 +1,57 @@
+//! How do commands read the files they are given?
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    ops::ControlFlow,
+    path::Path,
+};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::{
+    alerts::formats::{self, Reading},
+    domain::{self, Alert},
+};
+
+/// A dash is standard input.
+pub fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
+    if path == Path::new("-") {
+        return Ok(Box::new(io::stdin()));
+    }
+    ensure!(!path.is_dir(), "{} is a folder: name the files in it", path.display());
+    Ok(Box::new(File::open(path).with_context(|| format!("cannot open {}", path.display()))?))
+}
+
+pub fn read_with<T>(path: &Path, read: impl FnOnce(Box<dyn Read + Send>) -> domain::Result<T>) -> Result<T> {
+    read(open(path)?).with_context(|| path.display().to_string())
+}
+
+/// Hands over each alert with its raw record, and reports rejected records. Fails if the file gave only those.
+pub fn for_each_alert(path: &Path, zone: chrono_tz::Tz, mut take: impl FnMut(Alert, Vec<u8>) -> Result<()>) -> Result<()> {
+    let context = formats::Context { zone, received: chrono::Utc::now(), mapping: None };
+    let (mut read, mut rejected, mut outcome) = (0_u64, 0_u64, Ok(()));
+    let finished = formats::read(open(path)?, &context, |record| {
+        match record.reading {
+            Reading::Alert(alert) => {
+                read += 1;
+                outcome = take(*alert, record.raw);
+            }
+            Reading::Ignored => {}
+            Reading::Rejected(reason) => {
+                rejected += 1;
+                report_rejection(path, record.line, &reason);
+            }
+        }
+        if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    outcome?;
+    finished.with_context(|| path.display().to_string())?;
+    ensure!(read > 0 || rejected == 0, "no record of {} could be read", path.display());
+    Ok(())
+}
+
+/// A reason may quote the record, whose control characters must not reach the terminal.
+pub fn report_rejection(path: &Path, line: u64, reason: &str) {
+    eprintln!("{}:{line}: rejected: {}", path.display(), reason.replace(char::is_control, " "));
+}

@@ -1,0 +1,55 @@
+//! `vigie import`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use indicatif::ProgressBar;
+
+use super::{Location, files};
+use crate::{
+    domain::Actor,
+    sources::{self, Kind, Settings, volume::Counts},
+    triage::dry_run::DEFAULT_SOURCE,
+};
+
+#[derive(Args)]
+pub struct Import {
+    /// Files in any supported format; a dash is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Created as an internal source if there is none of that name
+    #[arg(long, default_value = DEFAULT_SOURCE, value_name = "NAME")]
+    source: String,
+}
+
+impl Import {
+    pub async fn run(self, location: &Location) -> Result<()> {
+        // A misspelt name stops the command before anything is stored.
+        self.files.iter().try_for_each(|path| files::open(path).map(drop))?;
+        let installation = location.open().await?;
+        let (app, operator) = (&installation.app, Actor::operator());
+        let settings = Settings { silent_after_hours: 0, ..Settings::default() };
+        let source = sources::named_or_new(&app.store, &operator, &self.source, Kind::Alerts, &settings).await?;
+
+        let (mut total, mut outcome) = (Counts::default(), Ok(()));
+        for path in &self.files {
+            let progress = ProgressBar::new_spinner();
+            let show = |counts| progress.set_message(format!("{}: {counts}", path.display()));
+            let report = app.intake(&operator, &source).read(files::open(path)?, show).await?;
+            progress.finish_and_clear();
+            for (line, reason) in &report.rejections {
+                files::report_rejection(path, *line, reason);
+            }
+            eprintln!("{}: {}", path.display(), report.counts);
+            total += report.counts;
+            if let Some(stopped) = report.stopped {
+                outcome = outcome.and(Err(stopped).with_context(|| path.display().to_string()));
+            }
+        }
+        println!("{}", serde_json::to_string(&total)?);
+        outcome?;
+        ensure!(total.rejected == 0 || total.rejected < total.total(), "no record could be read; the source's page keeps them");
+        Ok(())
+    }
+}

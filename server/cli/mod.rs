@@ -1,0 +1,183 @@
+//! What can be done from the command line? Results go to standard output, and everything else to standard error.
+
+mod admin;
+mod benchmark;
+mod doctor;
+mod files;
+mod import;
+mod knowledge;
+mod models;
+mod offline;
+mod serve;
+
+use std::{
+    io::{self, IsTerminal},
+    path::PathBuf,
+    process::ExitCode,
+};
+
+use anyhow::{Result, bail};
+use clap::{Args, Parser, Subcommand};
+use tokio::signal::unix::{SignalKind, signal};
+use tracing_subscriber::EnvFilter;
+
+use crate::{
+    app::App,
+    audit::Store,
+    knowledge::Index,
+    model::{self, Model},
+    platform::{self, DataDir, Database},
+};
+
+/// A self-hosted SOC copilot.
+#[derive(Parser)]
+#[command(name = "vigie", version)]
+struct Cli {
+    #[command(flatten)]
+    location: Location,
+    #[command(flatten)]
+    model: models::Choice,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the web app and its workers
+    Serve(serve::Serve),
+    /// Manage accounts
+    #[command(subcommand)]
+    User(admin::User),
+    /// Issue API tokens
+    #[command(subcommand)]
+    Token(admin::Token),
+    /// Manage alert sources
+    #[command(subcommand)]
+    Source(admin::Source),
+    /// Store and group the alerts in files
+    Import(import::Import),
+    /// Print the alerts in files in Vigie's own shape, one a line. Needs no database
+    Parse(offline::Parse),
+    /// Group, link and triage a file as the app would, storing nothing. Needs no database
+    Triage(offline::Triage),
+    /// Load the asset inventory
+    #[command(subcommand)]
+    Inventory(admin::Inventory),
+    /// Load MITRE ATT&CK
+    #[command(subcommand)]
+    Attack(admin::Attack),
+    /// Add and search runbooks
+    #[command(subcommand)]
+    Knowledge(knowledge::Knowledge),
+    /// Check the audit log
+    #[command(subcommand)]
+    Audit(admin::Audit),
+    /// Fetch and list models
+    #[command(subcommand)]
+    Model(models::Models),
+    /// Time the model's triage against the plain approach. Needs no database
+    Benchmark(benchmark::Benchmark),
+    /// Check the installation
+    Doctor,
+    #[command(hide = true)]
+    ModelWorker { file: PathBuf },
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Where the data is")]
+struct Location {
+    /// Keys, the search index and the private Postgres [default: ~/.local/share/vigie, or /var/lib/vigie for root]
+    #[arg(long, global = true, env = "VIGIE_DATA_DIR", value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+    /// A Postgres to use in place of the private one
+    #[arg(long, global = true, env = "DATABASE_URL", value_name = "URL", hide_env_values = true)]
+    database_url: Option<String>,
+}
+
+/// An application without a model or workers, which keeps the private Postgres running for as long as it lives.
+struct Installation {
+    app: App,
+    _database: Database,
+}
+
+impl Location {
+    fn data_dir(&self) -> Result<DataDir> {
+        DataDir::open(self.data_dir.as_deref())
+    }
+
+    async fn open(&self) -> Result<Installation> {
+        let data_dir = self.data_dir()?;
+        let database = Database::open(self.database_url.as_deref().filter(|url| !url.is_empty()), &data_dir).await?;
+        let store = Store::open(database.pool.clone(), &data_dir).await?;
+        Ok(Installation { app: App::new(store, Index::in_memory()?, Model::absent()), _database: database })
+    }
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match &cli.command {
+        // Before any thread starts, so that the worker can confine itself whole.
+        Command::ModelWorker { file } => model::worker::run(file),
+        _ => run(cli),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader has seen enough, as with `| head`.
+        Err(error) if error.downcast_ref().is_some_and(|io: &io::Error| io.kind() == io::ErrorKind::BrokenPipe) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<()> {
+    let filter = EnvFilter::try_from_env("VIGIE_LOG").unwrap_or_else(|_| "error,vigie=info".into());
+    tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr).with_ansi(io::stderr().is_terminal()).init();
+    platform::install_tls();
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(dispatch(cli));
+    // A thread blocked on standard input must not keep the process alive.
+    runtime.shutdown_background();
+    outcome
+}
+
+async fn dispatch(Cli { location, model, command }: Cli) -> Result<()> {
+    match command {
+        Command::Serve(serve) => serve.run(&location, &model).await,
+        Command::User(user) => user.run(&location).await,
+        Command::Token(token) => interruptible(token.run(&location)).await,
+        Command::Source(source) => interruptible(source.run(&location)).await,
+        Command::Import(import) => interruptible(import.run(&location)).await,
+        Command::Parse(parse) => parse.run(),
+        Command::Triage(triage) => triage.run(&model).await,
+        Command::Inventory(inventory) => interruptible(inventory.run(&location)).await,
+        Command::Attack(attack) => interruptible(attack.run(&location)).await,
+        Command::Knowledge(knowledge) => interruptible(knowledge.run(&location)).await,
+        Command::Audit(audit) => interruptible(audit.run(&location)).await,
+        Command::Model(models) => models.run().await,
+        Command::Benchmark(benchmark) => benchmark.run(&model).await,
+        Command::Doctor => interruptible(doctor::run(&location, &model)).await,
+        Command::ModelWorker { .. } => unreachable!("it runs without a runtime"),
+    }
+}
+
+/// Turns a signal into an early return, so that the private Postgres is stopped on the way out.
+async fn interruptible(command: impl Future<Output = Result<()>>) -> Result<()> {
+    let stop = stop_signal()?;
+    tokio::select! {
+        outcome = command => outcome,
+        () = stop => bail!("interrupted"),
+    }
+}
+
+/// Listens from the moment it is called.
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}

@@ -1,0 +1,128 @@
+//! `vigie parse` and `vigie triage`, which need no database.
+
+use std::{
+    io::{self, BufWriter, Write},
+    path::PathBuf,
+};
+
+use anyhow::Result;
+use chrono_tz::Tz;
+use clap::Args;
+use indicatif::ProgressBar;
+use serde::Serialize;
+
+use super::{files, models::Choice};
+use crate::{
+    assets::{
+        Surroundings,
+        attack::{self, Attack},
+        inventory::Inventory,
+        inventory_csv,
+    },
+    domain::Verdict,
+    triage::dry_run::{Assessment, DryRun},
+};
+
+#[derive(Args)]
+pub struct Parse {
+    /// Files in any supported format; a dash is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// For times written without one
+    #[arg(long, default_value = "UTC")]
+    zone: Tz,
+}
+
+impl Parse {
+    pub fn run(self) -> Result<()> {
+        let mut out = BufWriter::new(io::stdout().lock());
+        for path in &self.files {
+            files::for_each_alert(path, self.zone, |alert, _| print_line(&mut out, &alert))?;
+        }
+        Ok(out.flush()?)
+    }
+}
+
+#[derive(Args)]
+pub struct Triage {
+    /// Alerts in any supported format. Verdicts in it are hidden from triage, and used to print a score
+    file: PathBuf,
+    /// Earlier alerts, with people's verdicts
+    #[arg(long, value_name = "FILE")]
+    history: Option<PathBuf>,
+    /// An asset inventory, as CSV
+    #[arg(long, value_name = "FILE")]
+    inventory: Option<PathBuf>,
+    /// An ATT&CK STIX bundle
+    #[arg(long, value_name = "FILE")]
+    attack: Option<PathBuf>,
+    /// For times written without one
+    #[arg(long, default_value = "UTC")]
+    zone: Tz,
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    index: usize,
+    #[serde(flatten)]
+    assessment: &'a Assessment,
+}
+
+impl Triage {
+    pub async fn run(self, choice: &Choice) -> Result<()> {
+        let (surroundings, model) = (self.surroundings()?, choice.ready().await?);
+        let (mut run, mut alerts) = (DryRun::new(chrono::Utc::now()), Vec::new());
+        if let Some(history) = &self.history {
+            files::for_each_alert(history, self.zone, |alert, _| {
+                run.remember(&alert);
+                Ok(())
+            })?;
+        }
+        files::for_each_alert(&self.file, self.zone, |mut alert, _| {
+            let truth = alert.verdict.take();
+            alerts.push((run.add(&alert), truth));
+            Ok(())
+        })?;
+
+        let progress = ProgressBar::no_length();
+        let show = |done, all| {
+            progress.set_length(all as u64);
+            progress.set_position(done as u64);
+        };
+        let assessments = run.assess(&surroundings, &model, show).await;
+        progress.finish_and_clear();
+
+        let mut out = BufWriter::new(io::stdout().lock());
+        for (index, &(group, _)) in alerts.iter().enumerate() {
+            print_line(&mut out, &Line { index, assessment: &assessments[group] })?;
+        }
+        out.flush()?;
+        let judged: Vec<_> = alerts.iter().filter_map(|&(group, truth)| Some((truth?, assessments[group].verdict))).collect();
+        if !judged.is_empty() {
+            eprintln!("macro-F1 {:.3} on the {} alerts that have a verdict", macro_f1(&judged), judged.len());
+        }
+        Ok(())
+    }
+
+    fn surroundings(&self) -> Result<Surroundings> {
+        let assets = self.inventory.as_deref().map(|path| files::read_with(path, inventory_csv::read)).transpose()?;
+        let techniques = self.attack.as_deref().map(|path| files::read_with(path, attack::read)).transpose()?;
+        Ok(Surroundings { inventory: Inventory::new(assets.unwrap_or_default()), attack: Attack::new(techniques.unwrap_or_default()) })
+    }
+}
+
+fn print_line(out: &mut impl Write, value: &impl Serialize) -> Result<()> {
+    Ok(writeln!(out, "{}", serde_json::to_string(value)?)?)
+}
+
+/// Over the verdicts that occur in truth. Each pair is the truth, then the guess.
+fn macro_f1(judged: &[(Verdict, Verdict)]) -> f64 {
+    let scores = Verdict::ALL.iter().filter_map(|&verdict| {
+        let truths = judged.iter().filter(|(truth, _)| *truth == verdict).count();
+        let guesses = judged.iter().filter(|(_, guess)| *guess == verdict).count();
+        let hits = judged.iter().filter(|&&pair| pair == (verdict, verdict)).count();
+        (truths > 0).then(|| 2.0 * hits as f64 / (truths + guesses) as f64)
+    });
+    let scores: Vec<_> = scores.collect();
+    scores.iter().sum::<f64>() / scores.len() as f64
+}

@@ -1,0 +1,84 @@
+//! `vigie serve`
+
+use std::{net::SocketAddr, time::Duration};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use super::{Location, models::Choice};
+use crate::{
+    app::{App, demo, workers},
+    identity::setup,
+    knowledge::Index,
+    model::{Model, ModelError},
+    web::{self, Site},
+};
+
+/// How long requests in flight get to finish.
+const GRACE: Duration = Duration::from_secs(3);
+
+#[derive(Args)]
+pub struct Serve {
+    #[arg(long, env = "VIGIE_LISTEN", default_value = "127.0.0.1:8080", value_name = "ADDR")]
+    listen: String,
+    /// The address that people and tools reach Vigie at. With https, cookies are marked Secure
+    #[arg(long, env = "VIGIE_PUBLIC_URL", value_name = "URL")]
+    public_url: Option<Url>,
+    /// Load a day in a small company, and print a password for one account of each role
+    #[arg(long)]
+    demo: bool,
+}
+
+impl Serve {
+    pub async fn run(self, location: &Location, choice: &Choice) -> Result<()> {
+        let signal = super::stop_signal()?;
+        let data_dir = location.data_dir()?;
+        let _sole_server = data_dir.claim_for_serving()?;
+        let listener = TcpListener::bind(&self.listen).await.with_context(|| format!("cannot listen on {}", self.listen))?;
+        let url = self.public_url.clone().map_or_else(|| local_url(listener.local_addr()?), Ok)?;
+        let installation = location.open().await?;
+        let index = Index::on_disk(&data_dir.private_folder("index")?)?;
+        let app = App::new(installation.app.store.clone(), index, choice.start()?);
+        tokio::spawn(report_model(app.model.clone()));
+        self.welcome(&app, &url).await?;
+
+        let stop = CancellationToken::new();
+        let workers = tokio::spawn(workers::run(app.clone(), stop.clone()));
+        let server = tokio::spawn(web::serve(listener, Site::new(app, url), stop.clone()));
+        signal.await;
+        eprintln!("Stopping.");
+        stop.cancel();
+        tokio::time::timeout(GRACE, async { tokio::join!(server, workers) }).await.ok();
+        Ok(())
+    }
+
+    async fn welcome(&self, app: &App, url: &Url) -> Result<()> {
+        if self.demo {
+            let accounts = demo::prepare(app).await?;
+            println!("\n  {:<10} {:<15} password", "user", "role");
+            for account in accounts {
+                println!("  {:<10} {:<15} {}", account.name, account.role, account.password);
+            }
+        } else if let Some(token) = setup::invite(&app.store).await? {
+            println!("\nThere is no admin yet. Create one with this one-time link:\n  {url}setup?token={token}");
+        }
+        println!("\nVigie is at {url}");
+        Ok(())
+    }
+}
+
+fn local_url(address: SocketAddr) -> Result<Url> {
+    let host = if address.ip().is_unspecified() { format!("localhost:{}", address.port()) } else { address.to_string() };
+    Ok(format!("http://{host}/").parse()?)
+}
+
+async fn report_model(model: Model) {
+    match model.ready().await {
+        Ok(card) => tracing::info!("the model {} is ready", card.name),
+        Err(ModelError::Absent) => tracing::info!("running without a model; `vigie model pull` fetches one"),
+        Err(error) => tracing::error!("running without a model: {error}"),
+    }
+}

@@ -1,0 +1,18 @@
+//! How would an alert be triaged with no tuning at all? The baseline that [`super::reading`] is measured against.
+
+use std::sync::LazyLock;
+
+use super::prompt::Task;
+use crate::model::{Answer, Model, ModelError, Reply, Urgency};
+
+static TASK: LazyLock<Task> = LazyLock::new(|| Task::parse(include_str!("../../models/prompts/plain_triage.toml")));
+
+/// Enough for the JSON asked for. Without a cap, a small model that rambles would flatter the comparison.
+const MAX_TOKENS: u32 = 96;
+const BUDGET: u32 = 4096;
+
+/// The raw record in the prompt, no cache, and an answer generated freely.
+pub async fn read_plainly(model: &Model, raw: &str) -> Result<Reply, ModelError> {
+    let request = TASK.prompt().evidence("the alert", raw).ask(Answer::Text { grammar: None, max_tokens: MAX_TOKENS }, BUDGET, None);
+    model.turn(Urgency::Background).await.ask(&request).await
+}

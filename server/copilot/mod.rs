@@ -1,0 +1,11 @@
+//! What is the model asked, and what becomes of its answer?
+//!
+//! Every task goes the same way: evidence from records, a [`prompt::Prompt`] that masks and quotes it, an answer of a
+//! fixed form, then checks by code.
+
+pub mod benchmark;
+mod evidence;
+pub mod narrative;
+mod prompt;
+pub mod reading;
+pub mod runs;

@@ -1,0 +1,58 @@
+//! Which parts of a text are secrets? Hashes and addresses are an analyst's material, and stay.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+const VALUE: &str = r#"(?:"[^"]*"|'[^']*'|[^\s&;,"']+)"#;
+
+/// In each, the group `keep` is the context that stays.
+static SECRETS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+    let name = "(?:password|passwd|passphrase|pass|pwd|secret|token|api[_-]?key|access[_-]?key)";
+    [
+        r"(?s)(?<keep>)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)",
+        r"(?i)(?<keep>\b(?:bearer|authorization:\s*basic)\s+)[\w.~+/=-]{8,}",
+        r"(?<keep>://[^\s/:@]+:)[^\s/@]+(?<after>@)",
+        &format!(r#"(?i)(?<keep>{name}["']?\s*[=:]\s*){VALUE}"#),
+        &format!(r"(?i)(?<keep>(?:^|\s)(?:--?|/){name}\s+){VALUE}"),
+        &format!(r"(?i)(?<keep>\b(?:mysql\w*|sshpass|psexec\w*|7z|rar)\b[^|;\n]*?\s-h?p\s?){VALUE}"),
+        &format!(r"(?i)(?<keep>\b(?:net1?(?:\.exe)?\s+user\s+\S+|convertto-securestring|/user:\S+)\s+){VALUE}"),
+        r"(?i)(?<keep>\bcurl\b[^|;\n]*?\s(?:-u|--user)\s+[^\s:]+:)\S+",
+        r"(?<keep>)\b(?:A[KS]IA[A-Z0-9]{16}|gh[pousr]_\w{30,}|xox[abprs]-[\w-]{10,}|vigie_[0-9a-f]{48})\b",
+        r"(?<keep>)\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
+    ]
+    .map(|pattern| Regex::new(pattern).expect("the patterns are valid"))
+    .into()
+});
+
+pub fn mask(text: &str) -> String {
+    SECRETS.iter().fold(text.to_owned(), |text, secret| secret.replace_all(&text, "${keep}[masked]${after}").into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::mask;
+
+    #[test]
+    fn secrets_go_and_their_context_stays() {
+        for (text, masked) in [
+            ("GET /login?user=a&password=hunter2&x=1", "GET /login?user=a&password=[masked]&x=1"),
+            (r#"{"api_key": "a b c"}"#, r#"{"api_key": [masked]}"#),
+            ("mysqldump -u app -pS3cret! shop", "mysqldump -u app -p[masked] shop"),
+            ("net user backup Winter2026! /add", "net user backup [masked] /add"),
+            ("tool --password 'two words' go", "tool --password [masked] go"),
+            ("postgres://app:s3cret@db.example/x", "postgres://app:[masked]@db.example/x"),
+            ("curl -s -u bob:s3cret https://x.example", "curl -s -u bob:[masked] https://x.example"),
+            ("Authorization: Bearer abcdefgh12345", "Authorization: Bearer [masked]"),
+            ("a -----BEGIN RSA PRIVATE KEY-----\nMIIB", "a [masked]"),
+        ] {
+            assert_eq!(mask(text), masked);
+        }
+    }
+
+    #[test]
+    fn an_analysts_material_stays() {
+        let text = "Failed password for root from 203.0.113.9 port 22, sha1 da39a3ee5e6b4b0d3255bfef95601890afd80709";
+        assert_eq!(mask(text), text);
+    }
+}
