@@ -1,0 +1,3 @@
+//! What does a new user see before connecting a source?
+
+pub mod scenario;

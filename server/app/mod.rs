@@ -1,0 +1,3 @@
+//! How are the parts wired into a running application?
+
+pub mod demo;
