@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# What does every script start from? Sourcing this moves to the repository's root.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit
+CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/vigie
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+die() {
+    printf 'error: %s\n' "$*" >&2
+    exit 1
+}
+
+usage() {
+    printf 'usage: %s\n' "$*" >&2
+    exit 2
+}
+
+has() { command -v "$1" >/dev/null; }
+
+source scripts/lib/needs.sh
+source scripts/lib/postgres.sh
