@@ -114,7 +114,7 @@ struct Series {
     every: TimeDelta,
     count: usize,
     values: BTreeMap<String, Cycle>,
-    record: Value,
+    record: Option<Value>,
     past: Option<Judgement>,
 }
 
@@ -188,7 +188,9 @@ impl Sensors {
         for name in &series.shapes {
             overlay(&mut template, self.shapes.get(name).with_context(|| format!("no shape {name}"))?);
         }
-        overlay(&mut template, &series.record);
+        if let Some(record) = &series.record {
+            overlay(&mut template, record);
+        }
 
         let mut records = Vec::new();
         let mut slot = end - series.ago;
