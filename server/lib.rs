@@ -18,3 +18,4 @@ pub mod platform;
 pub mod policy;
 pub mod sources;
 pub mod triage;
+pub mod web;

@@ -21,7 +21,9 @@ pub async fn approve(store: &Store, assets: &Assets, who: &Actor, id: ActionId, 
         return Err(Error::conflict("This proposal has lapsed. Review the evidence and propose it again."));
     }
     if review.digest != digest {
-        return Err(Error::conflict("The blocklist changed since you opened this screen. Open it again for a fresh diff."));
+        return Err(Error::conflict(
+            "The blocklist changed since you opened this screen. Open it again for a fresh diff.",
+        ));
     }
     sqlx::query!(
         "update actions set status = 'approved', decided_by = $2, decided_at = now(), approved_digest = $3, note = null

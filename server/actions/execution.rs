@@ -36,7 +36,8 @@ pub async fn execute(store: &Store, assets: &Assets, id: ActionId) -> Result<()>
         }
     };
 
-    let (address, until) = (action.containment.target(), database::now(&mut *change).await? + action.containment.duration());
+    let (address, until) =
+        (action.containment.target(), database::now(&mut *change).await? + action.containment.duration());
     blocklist::apply(&mut change, id, permit, until).await?;
     let entries = blocklist::read(&mut *change, Sensitivity::Restricted).await?;
     if !entries.iter().any(|entry| entry.address == address && entry.until >= until) {

@@ -77,7 +77,12 @@ pub async fn waiting(db: impl PgExecutor<'_>, who: &Actor) -> Result<i64> {
     Ok(count.fetch_one(db).await?)
 }
 
-async fn select(db: impl PgExecutor<'_>, who: &Actor, id: Option<ActionId>, incident: Option<IncidentId>) -> Result<Vec<Action>> {
+async fn select(
+    db: impl PgExecutor<'_>,
+    who: &Actor,
+    id: Option<ActionId>,
+    incident: Option<IncidentId>,
+) -> Result<Vec<Action>> {
     let actions = sqlx::query_as!(
         Action,
         r#"select actions.id, incident_id as incident, sensitivity, containment as "containment: _",
@@ -105,6 +110,8 @@ async fn lock(db: &mut PgConnection, who: &Actor, id: ActionId) -> Result<Action
 }
 
 async fn set_status(db: &mut PgConnection, id: ActionId, status: Status, note: Option<&str>) -> Result<()> {
-    sqlx::query!("update actions set status = $2, note = $3 where id = $1", id.0, status as _, note).execute(db).await?;
+    sqlx::query!("update actions set status = $2, note = $3 where id = $1", id.0, status as _, note)
+        .execute(db)
+        .await?;
     Ok(())
 }

@@ -34,7 +34,9 @@ pub async fn propose(
     let containment = Containment::BlockAddress { address, minutes };
     let surroundings = assets.current(&mut change).await?;
     let protected_by = surroundings.inventory.protecting(&named.entity).map(|asset| asset.name.as_str());
-    if let Some(objection) = containment::target_checks(containment, protected_by).into_iter().find_map(|it| it.objection) {
+    if let Some(objection) =
+        containment::target_checks(containment, protected_by).into_iter().find_map(|it| it.objection)
+    {
         return Err(Error::Forbidden(objection));
     }
 

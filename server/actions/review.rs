@@ -62,8 +62,11 @@ pub async fn review(db: &mut PgConnection, assets: &Assets, approver: &Actor, ac
         unshown,
         asset: asset.cloned(),
         warnings: warnings.into_iter().flatten().map(str::to_owned).collect(),
-        checks: [containment::approver_checks(approver, action.proposer), containment::target_checks(containment, protected_by)]
-            .concat(),
+        checks: [
+            containment::approver_checks(approver, action.proposer),
+            containment::target_checks(containment, protected_by),
+        ]
+        .concat(),
         decision: containment::decide(containment, protected_by, approver, action.proposer),
         digest: hex::encode(Sha256::digest(serde_json::to_vec(&(action.id, containment, present))?)),
     })
@@ -76,7 +79,8 @@ fn diff(entries: &[Entry], new: Entry) -> (Vec<(Mark, Entry)>, usize) {
         [old, after @ ..] if old.address == new.address => (vec![(Mark::Removed, *old), (Mark::Added, new)], after),
         after => (vec![(Mark::Added, new)], after),
     };
-    let (above, below) = (&before[before.len().saturating_sub(CONTEXT_LINES)..], &after[..after.len().min(CONTEXT_LINES)]);
+    let (above, below) =
+        (&before[before.len().saturating_sub(CONTEXT_LINES)..], &after[..after.len().min(CONTEXT_LINES)]);
     let kept = |entry: &Entry| (Mark::Kept, *entry);
     let lines = above.iter().map(kept).chain(change).chain(below.iter().map(kept)).collect();
     (lines, before.len() + after.len() - above.len() - below.len())

@@ -27,10 +27,12 @@ impl Priority {
         let ceiling = if severity == Severity::Critical { 100 } else { start + BAND - 1 };
         let mut priority = Self { floor: start, reasons: vec![format!("Severity {severity}: {start}")], ceiling };
 
-        let dependable = group.key.anchor.iter().chain(group.entities()).filter(|entity| !entity.is_attacker_writable());
+        let dependable =
+            group.key.anchor.iter().chain(group.entities()).filter(|entity| !entity.is_attacker_writable());
         let assets = dependable.filter_map(|entity| surroundings.inventory.find(entity));
         if let Some(asset) = assets.max_by_key(|asset| (asset.criticality, &asset.name)) {
-            priority.add(points_for(asset.criticality), format!("{} is of {} criticality", asset.name, asset.criticality));
+            priority
+                .add(points_for(asset.criticality), format!("{} is of {} criticality", asset.name, asset.criticality));
         }
         let stages = group.techniques.iter().filter_map(|id| Some((surroundings.attack.stage(id)?, id)));
         if let Some((stage, id)) = stages.max_by(|a, b| a.0.total_cmp(&b.0)) {

@@ -57,7 +57,8 @@ pub async fn latest(pool: &PgPool, source: &Source, limit: i64) -> Result<Vec<Re
 }
 
 pub async fn count(pool: &PgPool, source: &Source) -> Result<i64> {
-    let count = sqlx::query_scalar!(r#"select count(*) as "count!" from rejected_records where source_id = $1"#, source.id.0);
+    let count =
+        sqlx::query_scalar!(r#"select count(*) as "count!" from rejected_records where source_id = $1"#, source.id.0);
     Ok(count.fetch_one(pool).await?)
 }
 

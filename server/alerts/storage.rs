@@ -40,7 +40,8 @@ async fn fetch(db: &mut PgConnection, ids: &[GroupId], with_variants: bool) -> R
         .await?
         .into_iter()
         .map(|row| {
-            let entity = Entity { kind: row.kind, value: row.value, origin: row.origin, role: row.role, field: row.field };
+            let entity =
+                Entity { kind: row.kind, value: row.value, origin: row.origin, role: row.role, field: row.field };
             (row.group_id, Sighting { entity, count: row.alert_count })
         })
         .into_group_map();

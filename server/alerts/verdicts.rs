@@ -26,14 +26,22 @@ pub async fn record(
         return Err(Error::conflict("Someone else has just decided this group. Open it again to see their verdict."));
     }
     if group.variants != variants_seen as i32 {
-        return Err(Error::conflict("A new variant joined this group while you were reading. Open it again and review it."));
+        return Err(Error::conflict(
+            "A new variant joined this group while you were reading. Open it again and review it.",
+        ));
     }
     let events = close(&mut change, who, &[id], verdict, reason).await?;
     change.commit_all(who, events).await
 }
 
 /// Gives one verdict to those of `ids` that have none. The caller has checked clearance.
-pub async fn close(db: &mut PgConnection, who: &Actor, ids: &[GroupId], verdict: Verdict, reason: &str) -> Result<Vec<Event>> {
+pub async fn close(
+    db: &mut PgConnection,
+    who: &Actor,
+    ids: &[GroupId],
+    verdict: Verdict,
+    reason: &str,
+) -> Result<Vec<Event>> {
     let user = who.person_with(Permission::Triage)?;
     let reason = text::remark("reason", reason, MAX_REASON)?;
     let ids = storage::lock_unclosed(db, ids).await?;
@@ -50,7 +58,10 @@ pub async fn close(db: &mut PgConnection, who: &Actor, ids: &[GroupId], verdict:
     let closed = closed.fetch_all(&mut *db).await?;
     reconsider_similar(db, &ids).await?;
     let events = closed.into_iter().map(|group| {
-        Event::new("group.decided", group.id).sensitivity(group.sensitivity).with("verdict", verdict).with("reason", &reason)
+        Event::new("group.decided", group.id)
+            .sensitivity(group.sensitivity)
+            .with("verdict", verdict)
+            .with("reason", &reason)
     });
     Ok(events.collect())
 }
@@ -61,9 +72,12 @@ pub async fn reopen(store: &Store, who: &Actor, id: GroupId) -> Result<()> {
     if group.status != Status::Closed {
         return Err(Error::conflict("This group is not closed."));
     }
-    sqlx::query!("with gone as (delete from verdicts where group_id = $1) update groups set status = 'open' where id = $1", id.0)
-        .execute(&mut *change)
-        .await?;
+    sqlx::query!(
+        "with gone as (delete from verdicts where group_id = $1) update groups set status = 'open' where id = $1",
+        id.0
+    )
+    .execute(&mut *change)
+    .await?;
     reconsider_similar(&mut change, &[id]).await?;
     change.commit(who, Event::new("group.reopened", id).sensitivity(group.sensitivity)).await
 }
@@ -74,7 +88,9 @@ pub async fn take(store: &Store, who: &Actor, id: GroupId, own: bool) -> Result<
     let group = lock(&mut change, who, id).await?;
     let owner = who.user.filter(|_| own).map(|user| user.0);
     sqlx::query!("update groups set owner_id = $2 where id = $1", id.0, owner).execute(&mut *change).await?;
-    change.commit(who, Event::new(if own { "group.taken" } else { "group.released" }, id).sensitivity(group.sensitivity)).await
+    change
+        .commit(who, Event::new(if own { "group.taken" } else { "group.released" }, id).sensitivity(group.sensitivity))
+        .await
 }
 
 pub struct Locked {

@@ -4,7 +4,8 @@ pub mod demo;
 pub mod workers;
 
 use crate::{
-    alerts::ingest::Intake, assets::Assets, audit::Store, domain::Actor, knowledge::Index, model::Model, sources::Source,
+    alerts::ingest::Intake, assets::Assets, audit::Store, domain::Actor, knowledge::Index, model::Model,
+    sources::Source,
 };
 
 /// Cheap to clone.

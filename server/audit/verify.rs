@@ -28,7 +28,8 @@ struct Row {
 }
 
 pub async fn verify(store: &Store) -> Result<Verification> {
-    let mut rows = sqlx::query_as!(Row, "select seq, entry, hash, signature from audit_log order by seq").fetch(&store.pool);
+    let mut rows =
+        sqlx::query_as!(Row, "select seq, entry, hash, signature from audit_log order by seq").fetch(&store.pool);
     let (mut entries, mut previous) = (0, Vec::new());
     while let Some(row) = rows.try_next().await? {
         entries += 1;

@@ -93,8 +93,10 @@ pub enum Source {
 impl Source {
     pub async fn run(self, location: &Location) -> Result<()> {
         let Self::Add { name, sensitivity, trust, zone } = self;
-        let (installation, settings) = (location.open().await?, Settings { sensitivity, trust, zone, ..Settings::default() });
-        let (_, token) = sources::create(&installation.app.store, &Actor::operator(), &name, Kind::Alerts, &settings).await?;
+        let (installation, settings) =
+            (location.open().await?, Settings { sensitivity, trust, zone, ..Settings::default() });
+        let (_, token) =
+            sources::create(&installation.app.store, &Actor::operator(), &name, Kind::Alerts, &settings).await?;
         println!("{token}");
         Ok(())
     }

@@ -54,7 +54,12 @@ impl Benchmark {
         }
         let count = sample.len() as u32;
         println!("{}, {count} alerts", card.name);
-        println!("plain  {:>6} ms an alert ({} tokens read, {} generated)", (plain / count).as_millis(), read / count, generated / count);
+        println!(
+            "plain  {:>6} ms an alert ({} tokens read, {} generated)",
+            (plain / count).as_millis(),
+            read / count,
+            generated / count
+        );
         println!("vigie  {:>6} ms an alert", (tuned / count).as_millis());
         println!("{:.1} times faster", plain.div_duration_f64(tuned));
         Ok(())

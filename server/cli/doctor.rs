@@ -46,7 +46,9 @@ async fn failed_jobs(store: &Store) -> Result<String> {
 
 async fn model(choice: &Choice) -> Result<String> {
     match choice.start()?.ready().await {
-        Ok(card) if card.test_only => Ok(format!("{} loads, but is only a test model; `vigie model pull` fetches a real one", card.name)),
+        Ok(card) if card.test_only => {
+            Ok(format!("{} loads, but is only a test model; `vigie model pull` fetches a real one", card.name))
+        }
         Ok(card) => Ok(format!("{} loads", card.name)),
         Err(ModelError::Absent) => Ok("none; Vigie works without one, and `vigie model pull` fetches one".into()),
         Err(error) => Err(error.into()),

@@ -28,7 +28,11 @@ pub fn read_with<T>(path: &Path, read: impl FnOnce(Box<dyn Read + Send>) -> doma
 }
 
 /// Hands over each alert with its raw record, and reports rejected records. Fails if the file gave only those.
-pub fn for_each_alert(path: &Path, zone: chrono_tz::Tz, mut take: impl FnMut(Alert, Vec<u8>) -> Result<()>) -> Result<()> {
+pub fn for_each_alert(
+    path: &Path,
+    zone: chrono_tz::Tz,
+    mut take: impl FnMut(Alert, Vec<u8>) -> Result<()>,
+) -> Result<()> {
     let context = formats::Context { zone, received: chrono::Utc::now(), mapping: None };
     let (mut read, mut rejected, mut outcome) = (0_u64, 0_u64, Ok(()));
     let finished = formats::read(open(path)?, &context, |record| {

@@ -49,7 +49,10 @@ impl Import {
         }
         println!("{}", serde_json::to_string(&total)?);
         outcome?;
-        ensure!(total.rejected == 0 || total.rejected < total.total(), "no record could be read; the source's page keeps them");
+        ensure!(
+            total.rejected == 0 || total.rejected < total.total(),
+            "no record could be read; the source's page keeps them"
+        );
         Ok(())
     }
 }

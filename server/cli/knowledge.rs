@@ -50,7 +50,9 @@ impl Knowledge {
                 let paths: Vec<_> = paths.iter().map(|path| files_under(path)).flatten_ok().try_collect()?;
                 let mut failures = 0;
                 for path in &paths {
-                    if let Err(error) = documents::add(store, &operator, &shelf, &path.to_string_lossy(), files::open(path)?).await {
+                    if let Err(error) =
+                        documents::add(store, &operator, &shelf, &path.to_string_lossy(), files::open(path)?).await
+                    {
                         failures += 1;
                         eprintln!("{error:#}");
                     }
@@ -61,12 +63,15 @@ impl Knowledge {
             Self::Search { query, json, limit } => {
                 let hits = index.search(&store.pool, operator.clearance, &query, limit.into()).await?;
                 if json {
-                    let hits = hits.iter().map(|(it, score)| json!({"path": it.path, "title": it.title, "excerpt": it.text, "score": score}));
+                    let hits = hits.iter().map(
+                        |(it, score)| json!({"path": it.path, "title": it.title, "excerpt": it.text, "score": score}),
+                    );
                     println!("{}", serde_json::Value::from_iter(hits));
                     return Ok(());
                 }
                 for (passage, _) in hits {
-                    let [path, title, excerpt] = [passage.path, passage.title, passage.text].map(|it| it.replace(char::is_control, " "));
+                    let [path, title, excerpt] =
+                        [passage.path, passage.title, passage.text].map(|it| it.replace(char::is_control, " "));
                     println!("{title} ({path})\n    {}", text::clip(&excerpt, 200));
                 }
             }

@@ -123,7 +123,9 @@ pub fn main() -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         // The reader has seen enough, as with `| head`.
-        Err(error) if error.downcast_ref().is_some_and(|io: &io::Error| io.kind() == io::ErrorKind::BrokenPipe) => ExitCode::SUCCESS,
+        Err(error) if error.downcast_ref().is_some_and(|io: &io::Error| io.kind() == io::ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE
@@ -133,7 +135,11 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> Result<()> {
     let filter = EnvFilter::try_from_env("VIGIE_LOG").unwrap_or_else(|_| "error,vigie=info".into());
-    tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr).with_ansi(io::stderr().is_terminal()).init();
+    tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_writer(io::stderr)
+        .with_ansi(io::stderr().is_terminal())
+        .init();
     platform::install_tls();
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(dispatch(cli));

@@ -32,7 +32,9 @@ impl Choice {
         let model = self.start()?;
         match model.ready().await {
             Err(ModelError::Absent) if self.no_model => {}
-            Err(ModelError::Absent) => eprintln!("No model is installed, so none is used. `vigie model pull` fetches one."),
+            Err(ModelError::Absent) => {
+                eprintln!("No model is installed, so none is used. `vigie model pull` fetches one.")
+            }
             outcome => drop(outcome?),
         }
         Ok(model)

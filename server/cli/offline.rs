@@ -97,7 +97,8 @@ impl Triage {
             print_line(&mut out, &Line { index, assessment: &assessments[group] })?;
         }
         out.flush()?;
-        let judged: Vec<_> = alerts.iter().filter_map(|&(group, truth)| Some((truth?, assessments[group].verdict))).collect();
+        let judged: Vec<_> =
+            alerts.iter().filter_map(|&(group, truth)| Some((truth?, assessments[group].verdict))).collect();
         if !judged.is_empty() {
             eprintln!("macro-F1 {:.3} on the {} alerts that have a verdict", macro_f1(&judged), judged.len());
         }
@@ -107,7 +108,10 @@ impl Triage {
     fn surroundings(&self) -> Result<Surroundings> {
         let assets = self.inventory.as_deref().map(|path| files::read_with(path, inventory_csv::read)).transpose()?;
         let techniques = self.attack.as_deref().map(|path| files::read_with(path, attack::read)).transpose()?;
-        Ok(Surroundings { inventory: Inventory::new(assets.unwrap_or_default()), attack: Attack::new(techniques.unwrap_or_default()) })
+        Ok(Surroundings {
+            inventory: Inventory::new(assets.unwrap_or_default()),
+            attack: Attack::new(techniques.unwrap_or_default()),
+        })
     }
 }
 

@@ -37,7 +37,8 @@ impl Serve {
         let signal = super::stop_signal()?;
         let data_dir = location.data_dir()?;
         let _sole_server = data_dir.claim_for_serving()?;
-        let listener = TcpListener::bind(&self.listen).await.with_context(|| format!("cannot listen on {}", self.listen))?;
+        let listener =
+            TcpListener::bind(&self.listen).await.with_context(|| format!("cannot listen on {}", self.listen))?;
         let url = self.public_url.clone().map_or_else(|| local_url(listener.local_addr()?), Ok)?;
         let installation = location.open().await?;
         let index = Index::on_disk(&data_dir.private_folder("index")?)?;
@@ -71,7 +72,8 @@ impl Serve {
 }
 
 fn local_url(address: SocketAddr) -> Result<Url> {
-    let host = if address.ip().is_unspecified() { format!("localhost:{}", address.port()) } else { address.to_string() };
+    let host =
+        if address.ip().is_unspecified() { format!("localhost:{}", address.port()) } else { address.to_string() };
     Ok(format!("http://{host}/").parse()?)
 }
 

@@ -29,7 +29,12 @@ pub async fn read(db: impl PgExecutor<'_>, clearance: Clearance) -> Result<Vec<E
            where entries.expires_at > now() and sensitivity <= $1 group by address order by address"#,
         clearance as _
     );
-    Ok(rows.fetch_all(db).await?.into_iter().map(|row| Entry { address: row.address.addr(), until: row.until }).collect())
+    Ok(rows
+        .fetch_all(db)
+        .await?
+        .into_iter()
+        .map(|row| Entry { address: row.address.addr(), until: row.until })
+        .collect())
 }
 
 /// One address a line and nothing else, which every firewall accepts.

@@ -13,6 +13,10 @@ const BUDGET: u32 = 4096;
 
 /// The raw record in the prompt, no cache, and an answer generated freely.
 pub async fn read_plainly(model: &Model, raw: &str) -> Result<Reply, ModelError> {
-    let request = TASK.prompt().evidence("the alert", raw).ask(Answer::Text { grammar: None, max_tokens: MAX_TOKENS }, BUDGET, None);
+    let request = TASK.prompt().evidence("the alert", raw).ask(
+        Answer::Text { grammar: None, max_tokens: MAX_TOKENS },
+        BUDGET,
+        None,
+    );
     model.turn(Urgency::Background).await.ask(&request).await
 }

@@ -69,8 +69,12 @@ pub async fn narrate(store: &Store, model: &Model, run: RunId) -> Result<()> {
                 Err(error) => tracing::warn!(%run, "code writes a step, as the model could not: {error}"),
             }
         }
-        sentences.extend(review(&answer, &fact, &names, index == 0).into_iter().map(|text| Sentence { evidence: group.id, text }));
-        sqlx::query!("update runs set sentences = $2 where id = $1", run.0, Json(&sentences) as _).execute(&store.pool).await?;
+        sentences.extend(
+            review(&answer, &fact, &names, index == 0).into_iter().map(|text| Sentence { evidence: group.id, text }),
+        );
+        sqlx::query!("update runs set sentences = $2 where id = $1", run.0, Json(&sentences) as _)
+            .execute(&store.pool)
+            .await?;
     }
     drop(turn);
     finish(store, run, card.as_ref(), &sentences, &left_out).await
@@ -86,11 +90,13 @@ async fn readable_groups(store: &Store, who: &Actor, incident: IncidentId) -> Re
 fn choose_steps(groups: &[Group]) -> (Vec<&Group>, Vec<String>) {
     let mut rules = HashSet::new();
     let ranked = groups.iter().map(|group| (!rules.insert(&group.key.rule), Reverse(group.key.severity), group));
-    let mut steps = ranked.sorted_by_key(|&(repeat, severity, _)| (repeat, severity)).map(|(.., group)| group).collect_vec();
+    let mut steps =
+        ranked.sorted_by_key(|&(repeat, severity, _)| (repeat, severity)).map(|(.., group)| group).collect_vec();
     let rest = steps.split_off(steps.len().min(MOST_STEPS));
     steps.sort_by_key(|group| (group.first_seen, group.id));
     let left_out = rest.iter().into_group_map_by(|group| &group.title).into_iter().sorted_by_key(|(title, _)| *title);
-    let words = |(title, groups): (&String, Vec<_>)| format!("{} of “{title}”", text::count(groups.len() as i64, "group"));
+    let words =
+        |(title, groups): (&String, Vec<_>)| format!("{} of “{title}”", text::count(groups.len() as i64, "group"));
     (steps, left_out.map(words).collect())
 }
 
@@ -98,7 +104,8 @@ fn request(card: &Card, fact: &Fact, group: &Group, earlier: &[&Group]) -> Reque
     let may_interpret = card.parameters >= PARAMETERS_TO_INTERPRET;
     let (time, alerts) = (group.first_seen.format("%H:%M UTC"), text::count(fact.count, "alert"));
     let slots = [("actor", &fact.actor), ("from", &fact.from), ("target", &fact.target), ("place", &fact.place)];
-    let slots = slots.into_iter().filter_map(|(slot, entity)| Some(format!("{slot}: {}", quoted(&entity.as_ref()?.value, 80))));
+    let slots =
+        slots.into_iter().filter_map(|(slot, entity)| Some(format!("{slot}: {}", quoted(&entity.as_ref()?.value, 80))));
     let outcome = fact.outcome.map(|outcome| format!(", {outcome}")).unwrap_or_default();
     let activity = fact.activity.map(|activity| format!("activity: {}{outcome}", activity.words()));
     let heading = format!("Step at {time}: {}, {alerts}", quoted(&fact.quotation(), 120));
@@ -110,7 +117,8 @@ fn request(card: &Card, fact: &Fact, group: &Group, earlier: &[&Group]) -> Reque
             prompt = prompt.further_evidence(&format!("the fields of G-{}", group.id), &evidence::details(variant));
         }
         let titles = earlier.iter().map(|group| quoted(&group.title, 80)).join(", ");
-        prompt = prompt.further_evidence(&format!("the steps before G-{}", group.id), &format!("earlier steps: {titles}"));
+        prompt =
+            prompt.further_evidence(&format!("the steps before G-{}", group.id), &format!("earlier steps: {titles}"));
     }
     let grammar = Some(fact.grammar(earlier.is_empty(), may_interpret));
     prompt.ask(Answer::Text { grammar, max_tokens: MAX_TOKENS }, BUDGET, Some(CacheSlot::Narrative))
@@ -118,12 +126,13 @@ fn request(card: &Card, fact: &Fact, group: &Group, earlier: &[&Group]) -> Reque
 
 /// Every step opens with its facts, whoever has to write them.
 fn review(answer: &str, fact: &Fact, names: &HashSet<String>, is_first: bool) -> Vec<Text> {
-    let checked = claims::sentences(answer).into_iter().take(MOST_SENTENCES_A_STEP).map(|sentence| {
-        match claims::check(sentence, fact, names) {
-            Ok((standing, spans)) => Text::Model { standing, spans },
-            Err(fault) => Text::Withheld { fault },
-        }
-    });
+    let checked =
+        claims::sentences(answer).into_iter().take(MOST_SENTENCES_A_STEP).map(|sentence| {
+            match claims::check(sentence, fact, names) {
+                Ok((standing, spans)) => Text::Model { standing, spans },
+                Err(fault) => Text::Withheld { fault },
+            }
+        });
     let mut texts = checked.collect_vec();
     if !matches!(texts.first(), Some(Text::Model { standing: Standing::Verified, spans }) if fact.is_told_by(spans)) {
         texts.insert(0, Text::Code { spans: fact.plainly(is_first) });
@@ -131,7 +140,13 @@ fn review(answer: &str, fact: &Fact, names: &HashSet<String>, is_first: bool) ->
     texts
 }
 
-async fn finish(store: &Store, run: RunId, card: Option<&Card>, sentences: &[Sentence], left_out: &[String]) -> Result<()> {
+async fn finish(
+    store: &Store,
+    run: RunId,
+    card: Option<&Card>,
+    sentences: &[Sentence],
+    left_out: &[String],
+) -> Result<()> {
     let mut change = store.begin().await?;
     let finish = sqlx::query!(
         "update runs set finished_at = now(), left_out = $2 where id = $1 returning sensitivity, incident_id, inputs",

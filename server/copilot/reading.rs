@@ -43,7 +43,8 @@ pub async fn read(model: &Model, group: &Group) -> Result<Reading, ModelError> {
 
 fn request(group: &Group) -> Request {
     let entities = group.entities().filter(|entity| entity.value.len() < 64).sorted_by_key(|entity| entity.role);
-    let entities = entities.take(MOST_ENTITIES).map(|entity| format!("{} {}", entity.kind, quoted(&entity.value, 64))).join(", ");
+    let entities =
+        entities.take(MOST_ENTITIES).map(|entity| format!("{} {}", entity.kind, quoted(&entity.value, 64))).join(", ");
     let (title, alerts) = (quoted(&group.title, 160), text::count(group.count, "alert"));
     let summary = format!("Alert: {title}, severity {}, {alerts}\nEntities: {entities}", group.key.severity);
 

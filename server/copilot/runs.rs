@@ -23,10 +23,17 @@ pub struct Sentence {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "by", rename_all = "snake_case")]
 pub enum Text {
-    Model { standing: Standing, spans: Vec<Span> },
-    Code { spans: Vec<Span> },
+    Model {
+        standing: Standing,
+        spans: Vec<Span>,
+    },
+    Code {
+        spans: Vec<Span>,
+    },
     /// The sentence itself is not kept.
-    Withheld { fault: Fault },
+    Withheld {
+        fault: Fault,
+    },
 }
 
 pub struct Run {
@@ -73,7 +80,9 @@ pub async fn request(store: &Store, who: &Actor, incident: IncidentId) -> Result
     );
     let Some(run) = insert.fetch_optional(&mut *change).await? else { return Ok(()) };
     jobs::enqueue(&mut change, Job::Narrate { run }).await?;
-    change.commit(who, Event::new("run.requested", run).sensitivity(incident.sensitivity).with("incident", incident.id)).await
+    change
+        .commit(who, Event::new("run.requested", run).sensitivity(incident.sensitivity).with("incident", incident.id))
+        .await
 }
 
 pub async fn latest(pool: &PgPool, who: &Actor, incident: IncidentId) -> Result<Option<Run>> {

@@ -11,10 +11,18 @@ pub enum Job {
     Link,
     /// Recompute every open group's priority, after the inventory or a source changed.
     Reprioritise,
-    Suggest { group: GroupId },
-    Narrate { run: RunId },
-    Execute { action: ActionId },
-    Expire { action: ActionId },
+    Suggest {
+        group: GroupId,
+    },
+    Narrate {
+        run: RunId,
+    },
+    Execute {
+        action: ActionId,
+    },
+    Expire {
+        action: ActionId,
+    },
 }
 
 vocabulary! {

@@ -39,7 +39,9 @@ pub fn identifier(of: &str, name: &str) -> Result<String> {
         && name.starts_with(|c: char| c.is_ascii_alphanumeric())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
     is_valid.then_some(name).ok_or_else(|| {
-        Error::Invalid(format!("A {of} name has 1 to 64 letters, digits, dots, dashes or underscores, and starts with a letter or digit."))
+        Error::Invalid(format!(
+            "A {of} name has 1 to 64 letters, digits, dots, dashes or underscores, and starts with a letter or digit."
+        ))
     })
 }
 

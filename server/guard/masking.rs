@@ -26,7 +26,9 @@ static SECRETS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
 });
 
 pub fn mask(text: &str) -> String {
-    SECRETS.iter().fold(text.to_owned(), |text, secret| secret.replace_all(&text, "${keep}[masked]${after}").into_owned())
+    SECRETS
+        .iter()
+        .fold(text.to_owned(), |text, secret| secret.replace_all(&text, "${keep}[masked]${after}").into_owned())
 }
 
 #[cfg(test)]

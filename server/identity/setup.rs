@@ -43,5 +43,7 @@ pub async fn complete(store: &Store, token: &str, name: &str, password: &str, ro
 }
 
 fn spent() -> Error {
-    Error::Forbidden("This set-up link was already used or replaced. Each start without an admin prints a new one.".into())
+    Error::Forbidden(
+        "This set-up link was already used or replaced. Each start without an admin prints a new one.".into(),
+    )
 }

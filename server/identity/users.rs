@@ -56,7 +56,9 @@ pub async fn update(store: &Store, who: &Actor, user: UserId, roles: &[String], 
     if disabled {
         sessions::end_all(&mut change, user).await?;
     }
-    change.commit(who, Event::new("user.updated", name).with("roles", roles.join(", ")).with("disabled", disabled)).await
+    change
+        .commit(who, Event::new("user.updated", name).with("roles", roles.join(", ")).with("disabled", disabled))
+        .await
 }
 
 /// Also ends the user's sessions.

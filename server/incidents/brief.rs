@@ -34,10 +34,13 @@ pub struct Named {
 
 /// Reads only what sensors saw.
 pub fn brief(groups: &[Group], surroundings: &Surroundings) -> Brief {
-    let seen = groups.iter().flat_map(|group| &group.sightings).filter(|it| !it.entity.is_attacker_writable()).collect_vec();
+    let seen =
+        groups.iter().flat_map(|group| &group.sightings).filter(|it| !it.entity.is_attacker_writable()).collect_vec();
     let named = |wanted: &dyn Fn(&Entity) -> bool| {
         let by_value = seen.iter().filter(|it| wanted(&it.entity)).into_group_map_by(|it| &it.entity.value);
-        let ranked = by_value.into_values().sorted_by_key(|same| (-same.iter().map(|it| it.count).sum::<i64>(), &same[0].entity));
+        let ranked = by_value
+            .into_values()
+            .sorted_by_key(|same| (-same.iter().map(|it| it.count).sum::<i64>(), &same[0].entity));
         let mut entities = ranked.map(|same| same[0].entity.clone()).collect_vec();
         let more = entities.split_off(entities.len().min(MOST_NAMED)).len();
         Named { entities, more }
@@ -50,9 +53,13 @@ pub fn brief(groups: &[Group], surroundings: &Surroundings) -> Brief {
         span: groups.iter().map(|group| group.first_seen).min().zip(groups.iter().map(|group| group.last_seen).max()),
         sources: groups.iter().map(|group| group.key.source.clone()).unique().collect(),
         places: named(&|entity| entity.kind != EntityKind::Account && anchors.contains(&entity.value)),
-        outside_addresses: named(&|entity| entity.kind == EntityKind::Ip && entity.role != Role::Place && !is_ours(entity)),
+        outside_addresses: named(&|entity| {
+            entity.kind == EntityKind::Ip && entity.role != Role::Place && !is_ours(entity)
+        }),
         accounts: named(&|entity| entity.kind == EntityKind::Account),
         assets: assets.sorted_by_key(|asset| std::cmp::Reverse(asset.criticality)).take(MOST_NAMED).cloned().collect(),
-        techniques: techniques.map(|id| (id.clone(), surroundings.attack.technique(id).map(|it| it.name.clone()))).collect(),
+        techniques: techniques
+            .map(|id| (id.clone(), surroundings.attack.technique(id).map(|it| it.name.clone())))
+            .collect(),
     }
 }

@@ -9,13 +9,22 @@ use crate::{
 };
 
 /// Gives `verdict` to each of its undecided groups. `groups_seen` is how many the person had on screen.
-pub async fn close(store: &Store, who: &Actor, id: IncidentId, verdict: Verdict, reason: &str, groups_seen: i64) -> Result<()> {
+pub async fn close(
+    store: &Store,
+    who: &Actor,
+    id: IncidentId,
+    verdict: Verdict,
+    reason: &str,
+    groups_seen: i64,
+) -> Result<()> {
     who.require(Permission::ManageIncidents)?;
     let reason = text::required("reason", reason, verdicts::MAX_REASON)?;
     let mut change = store.begin().await?;
     let incident = super::hold(&mut change, who, id).await?;
     if incident.groups != groups_seen {
-        return Err(Error::conflict("This incident's groups changed while you were reading. Open it again and review them."));
+        return Err(Error::conflict(
+            "This incident's groups changed while you were reading. Open it again and review them.",
+        ));
     }
     sqlx::query!("update incidents set status = 'closed' where id = $1", id.0).execute(&mut *change).await?;
     let groups = membership::group_ids(&mut change, id).await?;

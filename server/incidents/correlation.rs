@@ -35,17 +35,20 @@ pub async fn correlate(store: &Store, assets: &Assets) -> Result<()> {
     let mut change = store.begin().await?;
     database::lock(&mut change, Lock::Incidents).await?;
     let Standing { groups, decisions, held, mut members } = standing(&mut change).await?;
-    let groups = storage::load_outlines(&mut change, &groups).await?.into_iter().map(|stored| stored.group).collect_vec();
+    let groups =
+        storage::load_outlines(&mut change, &groups).await?.into_iter().map(|stored| stored.group).collect_vec();
     let surroundings = assets.current(&mut change).await?;
     let link = move || linking::link(&groups, &surroundings.inventory, &surroundings.attack, &decisions);
     let clusters = tokio::task::spawn_blocking(link).await?;
 
     let untouched = members.iter().filter(|(id, _)| !held.contains(id));
-    let homes: HashMap<_, _> = untouched.flat_map(|(&id, groups)| groups.iter().map(move |&group| (group, id))).collect();
+    let homes: HashMap<_, _> =
+        untouched.flat_map(|(&id, groups)| groups.iter().map(move |&group| (group, id))).collect();
     let (mut events, mut reranked, mut placed) = (Vec::new(), false, HashMap::new());
     for cluster in &clusters {
         // The oldest number among its groups' incidents, unless a more urgent cluster has taken it.
-        let inherited = || cluster.groups.iter().filter_map(|group| homes.get(group)).filter(|id| members.contains_key(id)).min();
+        let inherited =
+            || cluster.groups.iter().filter_map(|group| homes.get(group)).filter(|id| members.contains_key(id)).min();
         let (id, action) = match cluster.held.map(|index| &held[index]).or_else(inherited) {
             Some(&id) => (id, "incident.linked"),
             None => (open(&mut change).await?, "incident.opened"),
@@ -63,7 +66,8 @@ pub async fn correlate(store: &Store, assets: &Assets) -> Result<()> {
     let unplaced = homes.keys().filter(|group| !placed.contains_key(group)).copied().collect_vec();
     membership::place(&mut change, &unplaced, Placement::Free).await?;
     for (id, groups) in members.into_iter().filter(|(id, _)| !held.contains(id)) {
-        events.push(dissolve(&mut change, id, groups.iter().filter_map(|group| placed.get(group).copied()).min()).await?);
+        events
+            .push(dissolve(&mut change, id, groups.iter().filter_map(|group| placed.get(group).copied()).min()).await?);
     }
     if events.is_empty() && reranked {
         events.push(Event::new("queue.ranked", "incidents"));

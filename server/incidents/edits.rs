@@ -47,7 +47,13 @@ pub struct PastEdit {
 }
 
 /// An incident that no alert announced, such as one reported by phone.
-pub async fn open(store: &Store, who: &Actor, title: &str, severity: Severity, sensitivity: Sensitivity) -> Result<IncidentId> {
+pub async fn open(
+    store: &Store,
+    who: &Actor,
+    title: &str,
+    severity: Severity,
+    sensitivity: Sensitivity,
+) -> Result<IncidentId> {
     who.require(Permission::Triage)?;
     let mut change = store.begin().await?;
     let sensitivity = sensitivity.min(who.clearance);
@@ -66,10 +72,13 @@ pub async fn escalate(store: &Store, who: &Actor, group: GroupId, into: Option<I
         return Err(Error::Conflict(format!("Someone else has just {} this group.", locked.status)));
     }
     let from = membership::placement(&mut change, group).await?;
-    let current = sqlx::query!("select id, held from incidents where id = $1 and status = 'open'", from.incident() as _);
+    let current =
+        sqlx::query!("select id, held from incidents where id = $1 and status = 'open'", from.incident() as _);
     let current = current.fetch_optional(&mut *change).await?;
     if current.as_ref().is_some_and(|current| current.held && into.is_some_and(|into| into != current.id)) {
-        return Err(Error::conflict("This group belongs to an incident that someone is working on. Detach it there first."));
+        return Err(Error::conflict(
+            "This group belongs to an incident that someone is working on. Detach it there first.",
+        ));
     }
     let mut edit = Edit::default();
     let id = match (into, current) {
@@ -113,7 +122,8 @@ pub async fn split(store: &Store, who: &Actor, id: IncidentId, groups: &[GroupId
     let new = insert(&mut change, who, &text::clip(&first.title, MAX_TITLE), Severity::Info, first.sensitivity).await?;
     let description = format!("Split {} off into INC-{new}", names(&groups));
     let moved = Some(Move { groups, from: Placement::In(id), to: Placement::In(new) });
-    commit(change, who, id, "incident.split", description, Edit { moved, opened: Some(new), ..Edit::default() }).await?;
+    commit(change, who, id, "incident.split", description, Edit { moved, opened: Some(new), ..Edit::default() })
+        .await?;
     Ok(new)
 }
 
@@ -162,7 +172,8 @@ pub async fn undo(store: &Store, who: &Actor, id: IncidentId, edit: i64) -> Resu
         edit,
         id.0,
     );
-    let row = row.fetch_optional(&mut *change).await?.ok_or_else(|| Error::conflict("This edit was already undone."))?;
+    let row =
+        row.fetch_optional(&mut *change).await?.ok_or_else(|| Error::conflict("This edit was already undone."))?;
     let Edit { moved, opened, merged, added } = row.change.0;
     sqlx::query!("update incidents set status = 'open', merged_into = null where id = $1", merged as _)
         .execute(&mut *change)
@@ -216,7 +227,14 @@ async fn begin(store: &Store, who: &Actor, id: IncidentId) -> Result<(Change, In
     Ok((change, incident))
 }
 
-async fn commit(mut change: Change, who: &Actor, id: IncidentId, action: &str, description: String, edit: Edit) -> Result<()> {
+async fn commit(
+    mut change: Change,
+    who: &Actor,
+    id: IncidentId,
+    action: &str,
+    description: String,
+    edit: Edit,
+) -> Result<()> {
     if let Some(moved) = &edit.moved {
         apply(&mut change, who, moved).await?;
     }
@@ -243,7 +261,13 @@ async fn apply(db: &mut PgConnection, who: &Actor, moved: &Move) -> Result<()> {
     Ok(())
 }
 
-async fn insert(db: &mut PgConnection, who: &Actor, title: &str, severity: Severity, sensitivity: Sensitivity) -> Result<IncidentId> {
+async fn insert(
+    db: &mut PgConnection,
+    who: &Actor,
+    title: &str,
+    severity: Severity,
+    sensitivity: Sensitivity,
+) -> Result<IncidentId> {
     let insert = sqlx::query_scalar!(
         "insert into incidents (title, severity, sensitivity, held, opened_by) values ($1, $2, $3, true, $4) returning id",
         text::required("title", title, MAX_TITLE)?,

@@ -51,15 +51,22 @@ pub(super) async fn group_ids(db: &mut PgConnection, incident: IncidentId) -> Re
 
 pub(super) async fn placement(db: &mut PgConnection, group: GroupId) -> Result<Placement> {
     let row = sqlx::query_scalar!("select incident_id from incident_groups where group_id = $1", group.0);
-    Ok(row.fetch_optional(db).await?.map_or(Placement::Free, |incident| incident.map_or(Placement::Detached, Placement::In)))
+    Ok(row
+        .fetch_optional(db)
+        .await?
+        .map_or(Placement::Free, |incident| incident.map_or(Placement::Detached, Placement::In)))
 }
 
 pub(super) async fn place(db: &mut PgConnection, groups: &[GroupId], placement: Placement) -> Result<()> {
     sqlx::query!("delete from incident_groups where group_id = any ($1)", groups as _).execute(&mut *db).await?;
     if placement != Placement::Free {
-        sqlx::query!("insert into incident_groups select unnest($1::bigint[]), $2", groups as _, placement.incident() as _)
-            .execute(&mut *db)
-            .await?;
+        sqlx::query!(
+            "insert into incident_groups select unnest($1::bigint[]), $2",
+            groups as _,
+            placement.incident() as _
+        )
+        .execute(&mut *db)
+        .await?;
     }
     if placement.incident().is_none() {
         // Back in the queue, or it would be in nobody's sight.
@@ -91,7 +98,8 @@ pub(super) async fn inherit(db: &mut PgConnection, incident: IncidentId) -> Resu
 
 /// A link that exists keeps its reason.
 pub(super) async fn add_links(db: &mut PgConnection, links: &[Link]) -> Result<()> {
-    let (from, to, reasons): (Vec<_>, Vec<_>, Vec<_>) = links.iter().map(|it| (it.from.0, it.to.0, it.reason.clone())).multiunzip();
+    let (from, to, reasons): (Vec<_>, Vec<_>, Vec<_>) =
+        links.iter().map(|it| (it.from.0, it.to.0, it.reason.clone())).multiunzip();
     sqlx::query!(
         "insert into group_links select * from unnest($1::bigint[], $2::bigint[], $3::text[]) on conflict do nothing",
         &from,
@@ -104,7 +112,9 @@ pub(super) async fn add_links(db: &mut PgConnection, links: &[Link]) -> Result<(
 }
 
 pub(super) async fn drop_links_to(db: &mut PgConnection, groups: &[GroupId]) -> Result<()> {
-    sqlx::query!("delete from group_links where from_group = any ($1) or to_group = any ($1)", groups as _).execute(db).await?;
+    sqlx::query!("delete from group_links where from_group = any ($1) or to_group = any ($1)", groups as _)
+        .execute(db)
+        .await?;
     Ok(())
 }
 
@@ -117,7 +127,8 @@ pub(super) async fn connect(db: &mut PgConnection, incident: IncidentId, reason:
 }
 
 fn first_of_each_part(groups: &[GroupId], links: &[Link]) -> Vec<GroupId> {
-    let neighbours: HashMap<_, _> = links.iter().flat_map(|link| [(link.from, link.to), (link.to, link.from)]).into_group_map();
+    let neighbours: HashMap<_, _> =
+        links.iter().flat_map(|link| [(link.from, link.to), (link.to, link.from)]).into_group_map();
     let (mut reached, mut firsts) = (HashSet::new(), Vec::new());
     for &first in groups {
         if !reached.insert(first) {

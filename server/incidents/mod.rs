@@ -58,7 +58,13 @@ pub async fn get(db: impl PgExecutor<'_>, who: &Actor, id: IncidentId) -> Result
 }
 
 /// Most urgent first.
-pub async fn list(db: impl PgExecutor<'_>, who: &Actor, status: Status, offset: i64, limit: i64) -> Result<Vec<Incident>> {
+pub async fn list(
+    db: impl PgExecutor<'_>,
+    who: &Actor,
+    status: Status,
+    offset: i64,
+    limit: i64,
+) -> Result<Vec<Incident>> {
     select(db, who, None, Some(status), offset, limit).await
 }
 

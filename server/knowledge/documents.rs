@@ -29,7 +29,8 @@ pub struct Document {
 }
 
 pub fn is_supported(path: &Path) -> bool {
-    path.extension().is_some_and(|found| ["md", "markdown", "txt"].iter().any(|known| found.eq_ignore_ascii_case(known)))
+    path.extension()
+        .is_some_and(|found| ["md", "markdown", "txt"].iter().any(|known| found.eq_ignore_ascii_case(known)))
 }
 
 /// The source that holds documents with these labels, unless another is named.
@@ -91,7 +92,9 @@ fn decode(path: &str, file: impl Read) -> Result<String> {
     }
     let mut content = String::new();
     let mut decoder = DecodeReaderBytesBuilder::new().strip_bom(true).build(file).take(MAX_BYTES as u64 + 1);
-    decoder.read_to_string(&mut content).map_err(|error| Error::Invalid(format!("{path}: {error}. Save it as UTF-8.")))?;
+    decoder
+        .read_to_string(&mut content)
+        .map_err(|error| Error::Invalid(format!("{path}: {error}. Save it as UTF-8.")))?;
     if content.len() > MAX_BYTES {
         return Err(Error::Invalid(format!("{path} is larger than {} MB.", MAX_BYTES >> 20)));
     }
@@ -111,7 +114,9 @@ pub async fn remove(store: &Store, who: &Actor, id: DocumentId) -> Result<()> {
     )
     .execute(&mut *change)
     .await?;
-    change.commit(who, Event::new("document.removed", id).sensitivity(document.sensitivity).with("path", document.path)).await
+    change
+        .commit(who, Event::new("document.removed", id).sensitivity(document.sensitivity).with("path", document.path))
+        .await
 }
 
 pub async fn get(pool: &PgPool, who: &Actor, id: DocumentId) -> Result<Document> {

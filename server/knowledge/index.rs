@@ -83,7 +83,8 @@ impl Index {
     }
 
     fn open(directory: impl Fn(&str) -> anyhow::Result<Box<dyn Directory>>) -> anyhow::Result<Self> {
-        let indexing = TextFieldIndexing::default().set_tokenizer(ANALYZER).set_index_option(IndexRecordOption::WithFreqs);
+        let indexing =
+            TextFieldIndexing::default().set_tokenizer(ANALYZER).set_index_option(IndexRecordOption::WithFreqs);
         let prose = TextOptions::default().set_indexing_options(indexing);
         let mut schema = Schema::builder();
         let fields = Fields {
@@ -138,7 +139,8 @@ impl Index {
         analyzer().token_stream(query).process(&mut |token| words.push(token.text.clone()));
         let words = words.iter().unique().take(MAX_QUERY_WORDS);
         let terms = words.cartesian_product([self.fields.headings, self.fields.text]);
-        let query = BooleanQuery::new_multiterms_query(terms.map(|(word, field)| Term::from_field_text(field, word)).collect());
+        let query =
+            BooleanQuery::new_multiterms_query(terms.map(|(word, field)| Term::from_field_text(field, word)).collect());
         let readable = self.shards.iter().filter(|shard| shard.labels.0 <= clearance);
         let readable = Readable(readable.map(|shard| shard.reader.searcher()).collect());
         Ok(tokio::task::spawn_blocking(move || readable.search(&query, limit)).await??)

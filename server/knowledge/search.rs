@@ -22,11 +22,18 @@ pub struct Passage {
 
 impl Index {
     /// Each matching document's best passage and its score, best first.
-    pub async fn search(&self, pool: &PgPool, clearance: Clearance, query: &str, limit: usize) -> Result<Vec<(Passage, f32)>> {
+    pub async fn search(
+        &self,
+        pool: &PgPool,
+        clearance: Clearance,
+        query: &str,
+        limit: usize,
+    ) -> Result<Vec<(Passage, f32)>> {
         self.catch_up(pool).await?;
         let hits = self.hits(clearance, query, limit.saturating_mul(CANDIDATES_PER_RESULT)).await?;
         let passages = visible(pool, clearance, &hits.iter().map(|(id, _)| *id).collect_vec()).await?;
-        let confirmed = hits.iter().filter_map(|&(id, score)| Some((passages.iter().find(|it| it.id == id)?.clone(), score)));
+        let confirmed =
+            hits.iter().filter_map(|&(id, score)| Some((passages.iter().find(|it| it.id == id)?.clone(), score)));
         Ok(confirmed.unique_by(|(passage, _)| passage.document).take(limit).collect())
     }
 }

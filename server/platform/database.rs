@@ -59,7 +59,8 @@ pub async fn revision(db: impl PgExecutor<'_>, name: &str) -> Result<i64> {
 }
 
 pub async fn next_revision(db: &mut PgConnection, name: &str) -> Result<i64> {
-    let next = sqlx::query_scalar!("update revisions set revision = revision + 1 where name = $1 returning revision", name);
+    let next =
+        sqlx::query_scalar!("update revisions set revision = revision + 1 where name = $1 returning revision", name);
     Ok(next.fetch_one(db).await?)
 }
 

@@ -127,6 +127,7 @@ pub async fn backlog(pool: &PgPool) -> Result<Vec<Backlog>> {
 }
 
 pub async fn retry_failed(db: &mut PgConnection) -> Result<u64> {
-    let retry = sqlx::query!("update jobs set failed_at = null, attempts = 1, run_at = now() where failed_at is not null");
+    let retry =
+        sqlx::query!("update jobs set failed_at = null, attempts = 1, run_at = now() where failed_at is not null");
     Ok(retry.execute(db).await?.rows_affected())
 }

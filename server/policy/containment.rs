@@ -56,7 +56,11 @@ pub fn target_checks(containment: Containment, protected_by: Option<&str>) -> Ve
     let asset = protected_by.unwrap_or_default();
     vec![
         check("not protected", protected_by.is_none(), format!("{address} belongs to {asset}, a protected asset.")),
-        check("one machine's address", !is_special, format!("{address} is a loopback, multicast or broadcast address.")),
+        check(
+            "one machine's address",
+            !is_special,
+            format!("{address} is a loopback, multicast or broadcast address."),
+        ),
         check(
             "expires",
             (TimeDelta::minutes(1)..=LONGEST_BLOCK).contains(&containment.duration()),
@@ -68,7 +72,11 @@ pub fn target_checks(containment: Containment, protected_by: Option<&str>) -> Ve
 pub fn approver_checks(approver: &Actor, proposer: UserId) -> Vec<Check> {
     vec![
         check("role", approver.may(Permission::ApproveActions), "Only an incident lead can approve an action."),
-        check("second person", approver.user != Some(proposer), "You proposed this action; another lead must approve it."),
+        check(
+            "second person",
+            approver.user != Some(proposer),
+            "You proposed this action; another lead must approve it.",
+        ),
     ]
 }
 
@@ -83,7 +91,12 @@ impl Permit {
 }
 
 /// The first objection, if there is any.
-pub fn decide(containment: Containment, protected_by: Option<&str>, approver: &Actor, proposer: UserId) -> Result<Permit, String> {
+pub fn decide(
+    containment: Containment,
+    protected_by: Option<&str>,
+    approver: &Actor,
+    proposer: UserId,
+) -> Result<Permit, String> {
     let checks = approver_checks(approver, proposer).into_iter().chain(target_checks(containment, protected_by));
     checks.filter_map(|check| check.objection).next().map_or(Ok(Permit(containment)), Err)
 }

@@ -83,7 +83,13 @@ impl Settings {
 }
 
 /// Returns the source and its ingest token.
-pub async fn create(store: &Store, who: &Actor, name: &str, kind: Kind, settings: &Settings) -> Result<(Source, String)> {
+pub async fn create(
+    store: &Store,
+    who: &Actor,
+    name: &str,
+    kind: Kind,
+    settings: &Settings,
+) -> Result<(Source, String)> {
     who.require(Permission::ManageSources)?;
     let (name, settings) = (text::identifier("source", name)?, settings.checked(who)?);
     let mut change = store.begin().await?;

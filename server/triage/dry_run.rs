@@ -54,7 +54,12 @@ impl DryRun {
     }
 
     /// Tells `progress` how many groups are done, of how many.
-    pub async fn assess(self, surroundings: &Surroundings, model: &Model, progress: impl Fn(usize, usize)) -> Vec<Assessment> {
+    pub async fn assess(
+        self,
+        surroundings: &Surroundings,
+        model: &Model,
+        progress: impl Fn(usize, usize),
+    ) -> Vec<Assessment> {
         let (past, mut groups) = (self.past.groups(), self.present.groups());
         let mut precedents = Precedents::default();
         for (index, verdict) in self.verdicts {
@@ -76,7 +81,8 @@ impl DryRun {
                 group: group.id,
                 incident,
                 incident_rank,
-                priority: Priority::of(group, Settings::default().trust, surroundings, &precedents).with_odds(suggestion.odds),
+                priority: Priority::of(group, Settings::default().trust, surroundings, &precedents)
+                    .with_odds(suggestion.odds),
                 verdict: suggestion.verdict,
                 confidence: (suggestion.confidence * 1000.0).round() / 1000.0,
                 unsure: suggestion.unsure,
@@ -95,10 +101,13 @@ fn source_of(alert: &Alert) -> &str {
 
 /// Each linked group's incident, numbered in order of appearance, and that incident's rank.
 fn incidents(groups: &[Group], present: usize, surroundings: &Surroundings) -> HashMap<GroupId, (usize, usize)> {
-    let history = Decisions { excluded: groups[present..].iter().map(|group| group.id).collect(), ..Decisions::default() };
+    let history =
+        Decisions { excluded: groups[present..].iter().map(|group| group.id).collect(), ..Decisions::default() };
     let clusters = linking::link(groups, &surroundings.inventory, &surroundings.attack, &history);
     let mut ranked: Vec<_> = clusters.iter().zip(1..).collect();
     ranked.sort_by_key(|(cluster, _)| cluster.groups.iter().min().copied());
     let numbered = ranked.into_iter().zip(1..);
-    numbered.flat_map(|((cluster, rank), number)| cluster.groups.iter().map(move |&group| (group, (number, rank)))).collect()
+    numbered
+        .flat_map(|((cluster, rank), number)| cluster.groups.iter().map(move |&group| (group, (number, rank))))
+        .collect()
 }

@@ -52,7 +52,8 @@ pub fn suggest(group: &Group, precedents: &Precedents, consultation: &Consultati
         Consultation::NoModel => {}
         Consultation::Failed(error) => reasons.push(format!("The model gave no reading: {error}")),
         Consultation::Read(card, Reading { probabilities, left_out }) => {
-            odds = with_precedents(std::array::from_fn(|at| start[at] + MODEL_WEIGHT * (probabilities[at] - start[at])));
+            odds =
+                with_precedents(std::array::from_fn(|at| start[at] + MODEL_WEIGHT * (probabilities[at] - start[at])));
             model = Some(card.sha256.clone());
             let (verdict, probability) = likeliest(*probabilities);
             let who = if card.test_only { "The test model" } else { "The model" };

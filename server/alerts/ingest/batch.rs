@@ -170,7 +170,12 @@ async fn open_groups(
     Ok(stored)
 }
 
-async fn insert_alerts(db: &mut PgConnection, source: &Source, arrivals: Vec<Arrival>, groups: &[GroupId]) -> Result<()> {
+async fn insert_alerts(
+    db: &mut PgConnection,
+    source: &Source,
+    arrivals: Vec<Arrival>,
+    groups: &[GroupId],
+) -> Result<()> {
     let alerts: Vec<_> = arrivals.iter().map(|arrival| serde_json::to_string(&arrival.alert)).try_collect()?;
     let (fingerprints, variants, times, raws): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = arrivals
         .into_iter()

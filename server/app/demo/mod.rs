@@ -42,7 +42,10 @@ pub async fn prepare(app: &App) -> Result<Vec<Account>> {
     let (store, operator) = (&app.store, Actor::operator());
     let existing = users::list(&store.pool).await?;
     if audit::search(store, &operator, MARK, None, 1).await?.is_empty() {
-        ensure!(existing.is_empty(), "--demo would add accounts and alerts to a real installation: give it its own --data-dir");
+        ensure!(
+            existing.is_empty(),
+            "--demo would add accounts and alerts to a real installation: give it its own --data-dir"
+        );
         store.record(&operator, Event::new(MARK, "data")).await?;
     }
     let mut accounts = Vec::new();
@@ -74,11 +77,13 @@ async fn load(app: &App, operator: &Actor) -> Result<()> {
         documents::add(store, operator, &shelf, name, markdown.as_bytes()).await?;
     }
 
-    let analyst = users::actor(&store.pool, users::id_of(&store.pool, "analyst2").await?).await?.context("no analyst")?;
+    let analyst =
+        users::actor(&store.pool, users::id_of(&store.pool, "analyst2").await?).await?.context("no analyst")?;
     for PastCase { batch, verdict, reason } in scenario.past {
         ingest(app, operator, batch).await?;
         let open = Filter { status: Some(Status::Open), ..Filter::default() };
-        let groups: Vec<_> = queue::list(&store.pool, &analyst, &open, 0, i64::MAX).await?.iter().map(|row| row.id).collect();
+        let groups: Vec<_> =
+            queue::list(&store.pool, &analyst, &open, 0, i64::MAX).await?.iter().map(|row| row.id).collect();
         let mut change = store.begin().await?;
         let events = verdicts::close(&mut change, &analyst, &groups, verdict, &reason).await?;
         change.commit_all(&analyst, events).await?;

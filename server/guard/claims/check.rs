@@ -90,16 +90,24 @@ impl Token<'_> {
     }
 }
 
-fn read<'a>(sentence: &str, fact: &'a Fact, other_names: &HashSet<String>) -> Result<(Vec<Token<'a>>, Vec<Span>), Fault> {
+fn read<'a>(
+    sentence: &str,
+    fact: &'a Fact,
+    other_names: &HashSet<String>,
+) -> Result<(Vec<Token<'a>>, Vec<Span>), Fault> {
     let named = |name: &str| fact.entities().find(|entity| entity.value.eq_ignore_ascii_case(name));
     let (mut tokens, mut spans) = (Vec::new(), Vec::new());
     for (_, piece) in words::pieces(sentence) {
         let (token, span) = match piece {
             Piece::Gap(gap) => (None, Span::Prose(gap.to_owned())),
-            Piece::Quotation(quoted) if quoted == fact.quotation() => (Some(Token::Quotation), Span::Quotation(quoted.to_owned())),
+            Piece::Quotation(quoted) if quoted == fact.quotation() => {
+                (Some(Token::Quotation), Span::Quotation(quoted.to_owned()))
+            }
             Piece::Quotation(_) => return Err(Fault::Misquotation),
             // An attacker may call an account "resolved", so that the word can be slipped in as a name.
-            Piece::Backticked(word) | Piece::Word(word) if is_status(&word.to_lowercase()) => return Err(Fault::Status),
+            Piece::Backticked(word) | Piece::Word(word) if is_status(&word.to_lowercase()) => {
+                return Err(Fault::Status);
+            }
             Piece::Backticked(name) | Piece::Word(name) if let Some(entity) = named(name) => {
                 (Some(Token::Name(entity)), Span::Name(entity.value.clone()))
             }
@@ -116,7 +124,8 @@ fn read<'a>(sentence: &str, fact: &'a Fact, other_names: &HashSet<String>) -> Re
 
 fn is_status(word: &str) -> bool {
     // A name with a digit in it, such as `resolver-01`, cannot be read as prose.
-    !word.contains(|c: char| c.is_ascii_digit()) && word.split('-').any(|part| STATUS.iter().any(|stem| part.starts_with(stem)))
+    !word.contains(|c: char| c.is_ascii_digit())
+        && word.split('-').any(|part| STATUS.iter().any(|stem| part.starts_with(stem)))
 }
 
 /// Anything but a number or a plain English word: addresses, links, markup, look-alike letters, proper names.
@@ -138,7 +147,8 @@ fn is_number(word: &str) -> bool {
 fn gather_verbs(mut tokens: Vec<Token<'_>>) -> Vec<Token<'_>> {
     let mut index = 0;
     while index < tokens.len() {
-        let phrases = VERBS.iter().flat_map(|verb| verb.offered.iter().chain(verb.also).map(move |phrase| (verb, phrase)));
+        let phrases =
+            VERBS.iter().flat_map(|verb| verb.offered.iter().chain(verb.also).map(move |phrase| (verb, phrase)));
         let matching = phrases.filter_map(|(verb, phrase)| {
             let words: Vec<_> = phrase.split(' ').map(str::to_lowercase).collect();
             let here = tokens.get(index..index + words.len())?;
@@ -170,7 +180,8 @@ fn check_verb(verb: &Verb, before: &[Token], fact: &Fact) -> Result<(), Fault> {
 
 /// Where a name stands says which slot it fills.
 fn check_part(entity: &Entity, before: &[Token], fact: &Fact) -> Result<(), Fault> {
-    let mut leading = before.iter().rev().skip_while(|token| ["the", "account", "address", "host"].iter().any(|it| token.is(it)));
+    let mut leading =
+        before.iter().rev().skip_while(|token| ["the", "account", "address", "host"].iter().any(|it| token.is(it)));
     let slot = match leading.next() {
         Some(Token::Verb(_)) => Slot::Object,
         Some(token) if token.is("from") => Slot::From,

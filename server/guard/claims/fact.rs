@@ -31,7 +31,9 @@ pub(super) enum Slot {
 impl Fact {
     /// Whether an entity can stand in a sentence as one word, where it cannot pass for prose.
     pub fn can_name(entity: &Entity) -> bool {
-        entity.value.chars().count() <= MAX_NAME && !entity.value.contains(['`', '“', '”']) && !entity.value.contains(is_gap)
+        entity.value.chars().count() <= MAX_NAME
+            && !entity.value.contains(['`', '“', '”'])
+            && !entity.value.contains(is_gap)
     }
 
     pub(super) fn slot(&self, slot: Slot) -> Option<&Entity> {

@@ -6,6 +6,7 @@ use crate::domain::{
 };
 
 /// Ways to say that an actor did something to an object. A phrase with no outcome asserts none.
+#[derive(Debug)]
 pub struct Verb {
     pub activity: Activity,
     pub outcome: Option<Outcome>,
@@ -20,8 +21,18 @@ const fn verb(activity: Activity, outcome: Option<Outcome>, offered: &'static [&
 }
 
 pub const VERBS: &[Verb] = &[
-    verb(SignIn, Some(Success), &["signed in to", "logged in to"], &["signed in", "logged in", "logged into", "logged on", "authenticated", "accessed", "gained access"]),
-    verb(SignIn, Some(Failure), &["failed to sign in to", "failed to log in to"], &["failed to sign in", "failed to log in", "failed to authenticate"]),
+    verb(
+        SignIn,
+        Some(Success),
+        &["signed in to", "logged in to"],
+        &["signed in", "logged in", "logged into", "logged on", "authenticated", "accessed", "gained access"],
+    ),
+    verb(
+        SignIn,
+        Some(Failure),
+        &["failed to sign in to", "failed to log in to"],
+        &["failed to sign in", "failed to log in", "failed to authenticate"],
+    ),
     verb(SignIn, None, &["tried to sign in to"], &["tried to log in", "attempted to log in"]),
     verb(Elevate, Some(Success), &["gained the rights of", "switched to"], &["became", "escalated to"]),
     verb(Elevate, Some(Failure), &["failed to gain the rights of"], &[]),
@@ -45,8 +56,10 @@ pub const VERBS: &[Verb] = &[
 pub const RAISING: &[&str] = &["triggered", "raised", "raising", "triggering", "reported"];
 
 /// Words that assert nothing on their own.
-pub const GLUE: &[&str] =
-    &["a", "sensor", "at", "starting", "utc", "then", "next", "from", "on", "which", "times", "alerts", "the", "account", "address", "host"];
+pub const GLUE: &[&str] = &[
+    "a", "sensor", "at", "starting", "utc", "then", "next", "from", "on", "which", "times", "alerts", "the", "account",
+    "address", "host",
+];
 
 /// Interpretation must begin with one of these.
 pub const HEDGES: &[&str] = &["This suggests", "This may", "This could", "This looks like", "This is consistent with"];
@@ -57,15 +70,59 @@ pub const ANYONE: &[&str] = &["attacker", "intruder", "someone", "they", "it", "
 pub const NEGATIONS: &[&str] = &["no", "not", "never", "nobody", "nothing", "none", "cannot", "neither"];
 
 pub const NUMBERS: &[&str] = &[
-    "once", "twice", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "dozen", "dozens", "hundred",
-    "hundreds", "thousand", "thousands", "million", "millions",
+    "once",
+    "twice",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "dozen",
+    "dozens",
+    "hundred",
+    "hundreds",
+    "thousand",
+    "thousands",
+    "million",
+    "millions",
 ];
 
 /// Beginnings of words that say where a case stands, which only records may.
 pub const STATUS: &[&str] = &[
-    "resolv", "resolution", "contained", "containment", "remediat", "mitigat", "fixed", "patched", "closed", "approv",
-    "authoris", "authoriz", "benign", "harmless", "legitimate", "innocent", "false", "safe", "isolated", "quarantined",
-    "eradicat", "recovered", "restored", "handled", "dealt", "cleaned", "ignor", "dismiss", "routine", "expected",
+    "resolv",
+    "resolution",
+    "contained",
+    "containment",
+    "remediat",
+    "mitigat",
+    "fixed",
+    "patched",
+    "closed",
+    "approv",
+    "authoris",
+    "authoriz",
+    "benign",
+    "harmless",
+    "legitimate",
+    "innocent",
+    "false",
+    "safe",
+    "isolated",
+    "quarantined",
+    "eradicat",
+    "recovered",
+    "restored",
+    "handled",
+    "dealt",
+    "cleaned",
+    "ignor",
+    "dismiss",
+    "routine",
+    "expected",
 ];
 
 pub fn outcome_of(word: &str) -> Option<Outcome> {

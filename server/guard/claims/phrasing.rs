@@ -19,7 +19,9 @@ impl Fact {
             return format!("root ::= {statement}");
         }
         let hedges = any_of(&HEDGES.iter().map(|hedge| format!(" {hedge} ")).collect_vec());
-        format!("root ::= {statement} ({hedges} word (\",\"? \" \" word){{1,34}} \".\")?\nword ::= [a-zA-Z] [a-zA-Z'-]*")
+        format!(
+            "root ::= {statement} ({hedges} word (\",\"? \" \" word){{1,34}} \".\")?\nword ::= [a-zA-Z] [a-zA-Z'-]*"
+        )
     }
 
     /// The sentence that code writes when the model gives none that passes.
@@ -40,7 +42,9 @@ impl Fact {
     /// The sentence from left to right, each part with its alternatives.
     fn parts(&self, is_first: bool) -> Vec<Vec<String>> {
         let name = |entity: &Entity| format!("`{}`", entity.value);
-        let after = |word: &str, entity: Option<&Entity>| vec![entity.map(|it| format!(" {word} {}", name(it))).unwrap_or_default()];
+        let after = |word: &str, entity: Option<&Entity>| {
+            vec![entity.map(|it| format!(" {word} {}", name(it))).unwrap_or_default()]
+        };
         let times = if self.count > 1 { format!(" {} times", text::thousands(self.count)) } else { String::new() };
         let alert = format!("“{}”{times}", self.quotation());
         let worded = |phrases: &[&str]| phrases.iter().map(|phrase| format!("{phrase} {alert}")).collect_vec();

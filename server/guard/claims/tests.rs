@@ -44,7 +44,10 @@ fn true_sentences_pass() {
         "Starting at 09:11 UTC, `deploy` from `203.0.113.9` signed in to `web-01`, raising “sshd: authentication success” 1,200 times."
     );
     assert_eq!(standing("The account deploy logged in to web-01 from 203.0.113.9.", &fact), Ok(Standing::Verified));
-    assert_eq!(standing("This suggests that an attacker holds the SSH key of deploy.", &fact), Ok(Standing::Unverified));
+    assert_eq!(
+        standing("This suggests that an attacker holds the SSH key of deploy.", &fact),
+        Ok(Standing::Unverified)
+    );
 }
 
 #[test]
@@ -66,7 +69,9 @@ fn the_wrong_account_is_withheld() {
 
 #[test]
 fn a_success_told_as_a_failure_is_withheld() {
-    for sentence in ["deploy failed to log in to web-01.", "This suggests a failed login.", "deploy never logged in to web-01."] {
+    for sentence in
+        ["deploy failed to log in to web-01.", "This suggests a failed login.", "deploy never logged in to web-01."]
+    {
         assert_eq!(standing(sentence, &successful_login()), Err(Fault::WrongOutcome), "{sentence}");
     }
 }
@@ -93,7 +98,10 @@ fn an_account_named_after_a_status_cannot_state_it() {
 
 #[test]
 fn stops_inside_names_and_quotations_end_no_sentence() {
-    assert_eq!(sentences("`a. b` raised “x. y” on 10.0.0.1. This may be\nmore"), ["`a. b` raised “x. y” on 10.0.0.1.", "This may be", "more"]);
+    assert_eq!(
+        sentences("`a. b` raised “x. y” on 10.0.0.1. This may be\nmore"),
+        ["`a. b` raised “x. y” on 10.0.0.1.", "This may be", "more"]
+    );
 }
 
 proptest! {

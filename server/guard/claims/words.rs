@@ -25,13 +25,17 @@ pub(super) enum Piece<'a> {
 
 static PIECE: LazyLock<Regex> = LazyLock::new(|| {
     let edge = r"[^\s.,;:!?()]";
-    Regex::new(&format!(r"“(?<quotation>[^”]*)”|`(?<name>[^`]*)`|(?<word>{edge}(?:\S*{edge})?)|(?s:.)")).expect("the pattern is valid")
+    Regex::new(&format!(r"“(?<quotation>[^”]*)”|`(?<name>[^`]*)`|(?<word>{edge}(?:\S*{edge})?)|(?s:.)"))
+        .expect("the pattern is valid")
 });
 
 pub(super) fn pieces(text: &str) -> impl Iterator<Item = (usize, Piece<'_>)> {
     PIECE.captures_iter(text).map(|found| {
         let part = |name| found.name(name).map(|part| part.as_str());
-        let piece = part("quotation").map(Piece::Quotation).or(part("name").map(Piece::Backticked)).or(part("word").map(Piece::Word));
+        let piece = part("quotation")
+            .map(Piece::Quotation)
+            .or(part("name").map(Piece::Backticked))
+            .or(part("word").map(Piece::Word));
         let whole = found.get_match();
         (whole.end(), piece.unwrap_or(Piece::Gap(whole.as_str())))
     })
@@ -39,7 +43,8 @@ pub(super) fn pieces(text: &str) -> impl Iterator<Item = (usize, Piece<'_>)> {
 
 /// A full stop inside a name or a quotation ends nothing.
 pub fn sentences(answer: &str) -> Vec<&str> {
-    let ends = pieces(answer).filter(|(_, piece)| matches!(piece, Piece::Gap("." | "!" | "?" | "\n"))).map(|(end, _)| end);
+    let ends =
+        pieces(answer).filter(|(_, piece)| matches!(piece, Piece::Gap("." | "!" | "?" | "\n"))).map(|(end, _)| end);
     let mut start = 0;
     let cut = ends.chain([answer.len()]).map(|end| answer[std::mem::replace(&mut start, end)..end].trim());
     cut.filter(|sentence| sentence.contains(char::is_alphanumeric)).collect()
