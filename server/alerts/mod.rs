@@ -11,4 +11,5 @@ pub mod ranking;
 pub mod records;
 pub mod rejected;
 pub mod storage;
+pub mod survey;
 pub mod verdicts;

@@ -29,7 +29,7 @@ impl Import {
         self.files.iter().try_for_each(|path| files::open(path).map(drop))?;
         let installation = location.open().await?;
         let (app, operator) = (&installation.app, Actor::operator());
-        let settings = Settings { silent_after_hours: 0, ..Settings::default() };
+        let settings = Settings::for_files();
         let source = sources::named_or_new(&app.store, &operator, &self.source, Kind::Alerts, &settings).await?;
 
         let (mut total, mut outcome) = (Counts::default(), Ok(()));

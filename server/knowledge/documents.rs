@@ -35,7 +35,7 @@ pub fn is_supported(path: &Path) -> bool {
 
 /// The source that holds documents with these labels, unless another is named.
 pub async fn shelf(store: &Store, trust: Trust, sensitivity: Sensitivity) -> Result<Source> {
-    let settings = Settings { trust, sensitivity, silent_after_hours: 0, ..Settings::default() };
+    let settings = Settings { trust, sensitivity, ..Settings::for_files() };
     let name = format!("documents-{sensitivity}-{trust}");
     sources::named_or_new(store, &Actor::operator(), &name, Kind::Documents, &settings).await
 }

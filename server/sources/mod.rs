@@ -68,6 +68,11 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// For a source that is fed by hand, and so is never late.
+    pub fn for_files() -> Self {
+        Self { silent_after_hours: 0, ..Self::default() }
+    }
+
     fn checked(&self, who: &Actor) -> Result<Self> {
         let zone: Tz = self.zone.trim().parse().map_err(|_| {
             Error::Invalid(format!("“{}” is not a time zone. Use a name such as Europe/Paris.", self.zone))

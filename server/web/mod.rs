@@ -1,7 +1,84 @@
-pub struct Site;
+//! How do people and tools reach the application over HTTP? Handlers extract, call and render: no SQL, no rules.
+
+mod api;
+mod csrf;
+mod display;
+mod form;
+mod gate;
+mod headers;
+mod operations;
+mod pages;
+mod problem;
+pub mod routes;
+mod upload;
+mod viewer;
+
+use std::{net::SocketAddr, ops::Deref, sync::Arc};
+
+use axum::{Router, middleware};
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+use tower_sessions::{Expiry, SessionManagerLayer, cookie::SameSite};
+use tower_sessions_sqlx_store::PostgresStore;
+use url::Url;
+
+use crate::{app::App, identity::sessions};
+
+/// The application, and the address it is reached at.
+#[derive(Clone)]
+pub struct Site {
+    app: App,
+    url: Arc<Url>,
+}
+
 impl Site {
-    pub fn new(_: crate::app::App, _: url::Url) -> Self {
-        Self
+    pub fn new(app: App, url: Url) -> Self {
+        Self { app, url: Arc::new(url) }
+    }
+
+    fn is_https(&self) -> bool {
+        self.url.scheme() == "https"
+    }
+
+    fn absolute(&self, path: &str) -> String {
+        format!("{}{path}", self.url.origin().ascii_serialization())
     }
 }
-pub async fn serve(_: tokio::net::TcpListener, _: Site, _: tokio_util::sync::CancellationToken) {}
+
+impl Deref for Site {
+    type Target = App;
+
+    fn deref(&self) -> &App {
+        &self.app
+    }
+}
+
+/// Serves until `stop`, then lets requests in flight finish.
+pub async fn serve(listener: TcpListener, site: Site, stop: CancellationToken) {
+    let service = router(site).into_make_service_with_connect_info::<SocketAddr>();
+    if let Err(error) = axum::serve(listener, service).with_graceful_shutdown(stop.cancelled_owned()).await {
+        tracing::error!("the web server stopped: {error}");
+    }
+}
+
+fn router(site: Site) -> Router {
+    let gated = |access| middleware::from_fn_with_state((site.clone(), access), gate::admit);
+    let routes = routes::all().into_iter();
+    let router = routes.fold(Router::new(), |router, route| router.route(route.path, route.handler.route_layer(gated(route.access))));
+    router
+        .fallback(problem::no_such_page)
+        .layer(cookies(&site))
+        .layer(middleware::from_fn_with_state(site.clone(), headers::secure))
+        .with_state(site)
+}
+
+fn cookies(site: &Site) -> SessionManagerLayer<PostgresStore> {
+    let store = PostgresStore::new(site.store.pool.clone()).with_schema_name("public");
+    let store = store.and_then(|store| store.with_table_name("cookie_sessions")).expect("both names are plain identifiers");
+    SessionManagerLayer::new(store)
+        .with_name("vigie")
+        .with_secure(site.is_https())
+        // With Strict, a link in a notification would arrive signed out.
+        .with_same_site(SameSite::Lax)
+        .with_expiry(Expiry::OnInactivity(time::Duration::seconds(sessions::LIFETIME.num_seconds())))
+}

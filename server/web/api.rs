@@ -1,0 +1,77 @@
+//! What do tools get? JSON under `/api/v1`, and the blocklist as plain text.
+
+use axum::{
+    Extension, Json,
+    body::Body,
+    extract::State,
+    http::{StatusCode, header},
+    response::IntoResponse,
+};
+use serde::{Deserialize, Serialize};
+
+use super::{Site, form::Form, problem::Reply};
+use crate::{
+    alerts::{
+        formats::ReadError,
+        records::{self, StoredAlert},
+    },
+    connectors::blocklist,
+    domain::{Actor, AlertId, Error},
+    sources::{Source, volume::Counts},
+};
+
+const DEFAULT_PAGE: i64 = 100;
+const LARGEST_PAGE: i64 = 1000;
+
+#[derive(Serialize)]
+struct Ingested {
+    #[serde(flatten)]
+    counts: Counts,
+    /// Why the rest of the body was not read. What is counted is stored all the same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
+pub async fn ingest(State(site): State<Site>, Extension(source): Extension<Source>, body: Body) -> Reply {
+    let report = site.intake(&Actor::sender(&source.name), &source).read_chunks(body.into_data_stream()).await?;
+    let status = match report.stopped {
+        None => StatusCode::OK,
+        Some(ReadError::TooLarge(_)) => StatusCode::PAYLOAD_TOO_LARGE,
+        Some(ReadError::Unreadable(_)) => StatusCode::BAD_REQUEST,
+    };
+    Ok((status, Json(Ingested { counts: report.counts, error: report.stopped.map(|error| error.to_string()) })).into_response())
+}
+
+#[derive(Deserialize)]
+pub struct Paging {
+    limit: Option<i64>,
+    cursor: Option<i64>,
+}
+
+#[derive(Serialize)]
+pub struct Page {
+    total: i64,
+    items: Vec<StoredAlert>,
+    /// The address of the next page.
+    next: Option<String>,
+}
+
+pub async fn alerts(State(site): State<Site>, Extension(who): Extension<Actor>, Form(paging): Form<Paging>) -> Reply<Json<Page>> {
+    let limit = paging.limit.unwrap_or(DEFAULT_PAGE).min(LARGEST_PAGE);
+    if limit < 1 {
+        return Err(Error::invalid("The limit is at least 1.").into());
+    }
+    let mut items = records::page(&site.store.pool, &who, paging.cursor.map(AlertId), limit + 1).await?;
+    let has_more = items.len() > limit as usize;
+    items.truncate(limit as usize);
+    let next = items.last().filter(|_| has_more).map(|last| format!("/api/v1/alerts?limit={limit}&cursor={}", last.alert_id));
+    Ok(Json(Page { total: records::total(&site.store.pool, &who).await?, items, next }))
+}
+
+pub async fn feed(State(site): State<Site>) -> Reply<String> {
+    Ok(blocklist::feed(&site.store.pool).await?)
+}
+
+pub async fn description() -> impl IntoResponse {
+    ([(header::CONTENT_TYPE, "application/json")], include_str!("openapi.json"))
+}

@@ -1,0 +1,121 @@
+//! How do templates show times, numbers, activity and text that an attacker wrote?
+
+use std::{collections::BTreeMap, sync::LazyLock};
+
+use regex::{Captures, Regex};
+
+use crate::{
+    alerts::group::BUCKET_SECONDS,
+    domain::{Timestamp, text},
+};
+
+pub trait ShowTime {
+    /// `2026-03-02 09:11 UTC`.
+    fn stamp(&self) -> String;
+    /// `2 Mar 09:11 UTC`.
+    fn brief(&self) -> String;
+    /// `3 h 20 min`.
+    fn until(&self, later: &Timestamp) -> String;
+}
+
+impl ShowTime for Timestamp {
+    fn stamp(&self) -> String {
+        text::minute(*self)
+    }
+
+    fn brief(&self) -> String {
+        self.format("%-d %b %H:%M UTC").to_string()
+    }
+
+    fn until(&self, later: &Timestamp) -> String {
+        text::duration((*later - *self).max(chrono::TimeDelta::zero()))
+    }
+}
+
+pub trait ShowNumber {
+    fn grouped(&self) -> String;
+    /// `7,105 alerts`.
+    fn of(&self, noun: &str) -> String;
+}
+
+impl ShowNumber for i64 {
+    fn grouped(&self) -> String {
+        text::thousands(*self)
+    }
+
+    fn of(&self, noun: &str) -> String {
+        text::count(*self, noun)
+    }
+}
+
+impl ShowNumber for usize {
+    fn grouped(&self) -> String {
+        (*self as i64).grouped()
+    }
+
+    fn of(&self, noun: &str) -> String {
+        (*self as i64).of(noun)
+    }
+}
+
+pub trait ShowText {
+    /// Spells out characters that hide text or reverse it.
+    fn visible(&self) -> String;
+}
+
+impl ShowText for str {
+    fn visible(&self) -> String {
+        static HIDDEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\p{Cc}\p{Cf}--[\n\r\t]]").expect("the pattern is valid"));
+        HIDDEN.replace_all(self, |found: &Captures| found[0].escape_unicode().to_string()).into_owned()
+    }
+}
+
+impl ShowText for [u8] {
+    fn visible(&self) -> String {
+        String::from_utf8_lossy(self).visible()
+    }
+}
+
+pub const SPARK_BARS: usize = 24;
+
+pub trait Spark {
+    /// An SVG path of bars, 3 units apart and up to 16 tall.
+    fn spark(&self) -> String;
+}
+
+impl Spark for [i64] {
+    fn spark(&self) -> String {
+        let peak = self.iter().copied().max().unwrap_or(0).max(1) as f64;
+        let bars = self.iter().enumerate().filter(|(_, count)| **count > 0);
+        // The square root keeps a trickle visible beside a burst.
+        bars.map(|(index, &count)| format!("M{} 16v-{:.0}", index * 3 + 1, 2.0 + 14.0 * (count as f64 / peak).sqrt())).collect()
+    }
+}
+
+/// A group's activity, from its first alert to its last at the right edge, over two hours at least.
+impl Spark for BTreeMap<i64, i64> {
+    fn spark(&self) -> String {
+        let (Some(first), Some(last)) = (self.keys().next(), self.keys().next_back()) else { return String::new() };
+        let width = ((last - first) / SPARK_BARS as i64 + 1).max(BUCKET_SECONDS);
+        let mut bars = [0; SPARK_BARS];
+        for (time, count) in self {
+            bars[SPARK_BARS - 1 - ((last - time) / width) as usize] += count;
+        }
+        bars.spark()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hidden_characters_are_spelt_out() {
+        assert_eq!("invoice\u{202e}fdp.exe\n".visible(), "invoice\\u{202e}fdp.exe\n");
+    }
+
+    #[test]
+    fn the_first_and_last_alerts_are_at_the_edges() {
+        assert_eq!(BTreeMap::from([(0, 4), (86_400, 1)]).spark(), "M1 16v-16M70 16v-9");
+    }
+}

@@ -1,0 +1,42 @@
+//! The list of incidents.
+
+use super::prelude::*;
+use crate::{
+    domain::{Sensitivity, Severity},
+    incidents::{self, Incident, Status, edits},
+};
+
+const PAGE_ROWS: i64 = 100;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Query {
+    status: Status,
+    page: u32,
+}
+
+#[derive(Template)]
+#[template(path = "incidents.html")]
+struct Incidents<'a> {
+    viewer: &'a Viewer,
+    query: Query,
+    incidents: Vec<Incident>,
+}
+
+pub async fn list(State(site): State<Site>, viewer: Viewer, Form(query): Form<Query>) -> Reply {
+    let offset = i64::from(query.page) * PAGE_ROWS;
+    let incidents = incidents::list(&site.store.pool, &viewer.who, query.status, offset, PAGE_ROWS).await?;
+    viewer.page("Incidents", &Incidents { viewer: &viewer, query, incidents }).await
+}
+
+#[derive(Deserialize)]
+pub struct NewIncident {
+    title: String,
+    severity: Severity,
+    sensitivity: Sensitivity,
+}
+
+pub async fn open(State(site): State<Site>, viewer: Viewer, Form(form): Form<NewIncident>) -> Reply {
+    let id = edits::open(&site.store, &viewer.who, &form.title, form.severity, form.sensitivity).await?;
+    viewer.done(format!("INC-{id} is open."), &format!("/incidents/{id}")).await
+}

@@ -1,0 +1,98 @@
+//! Teaching a source a shape that Vigie does not know, with a live preview.
+
+use std::ops::ControlFlow;
+
+use super::prelude::*;
+use crate::{
+    alerts::{
+        formats::{self, Context, Mapping, Reading},
+        rejected,
+    },
+    domain::SourceId,
+    sources::{self, Source},
+};
+
+const RECORDS_PREVIEWED: usize = 5;
+
+/// The fields of a [`Mapping`], as the form names and labels them.
+const SLOTS: [(&str, &str); 17] = [
+    ("title", "Title"),
+    ("time", "Time"),
+    ("time_format", "Time format, such as %d/%m/%Y %H:%M"),
+    ("severity", "Severity"),
+    ("rule", "Rule"),
+    ("id", "Alert id"),
+    ("techniques", "ATT&CK techniques"),
+    ("message", "Message"),
+    ("host", "Host"),
+    ("account", "Account"),
+    ("source_address", "Source address"),
+    ("destination_address", "Destination address"),
+    ("domain", "Domain"),
+    ("url", "URL"),
+    ("hash", "Hash"),
+    ("mailbox", "Mailbox"),
+    ("resource", "Cloud resource"),
+];
+
+#[derive(Template)]
+#[template(path = "mapping.html", blocks = ["preview"])]
+struct Page<'a> {
+    viewer: &'a Viewer,
+    source: &'a Source,
+    mapping: serde_json::Value,
+    sample: String,
+    /// Each with an example of its value.
+    fields: Vec<(String, String)>,
+    readings: Vec<Reading>,
+}
+
+impl Page<'_> {
+    fn chosen(&self, slot: &str) -> &str {
+        self.mapping[slot].as_str().unwrap_or_default()
+    }
+}
+
+async fn render(viewer: &Viewer, source: &Source, mapping: Mapping, sample: String) -> Reply {
+    let context = Context { zone: source.time_zone(), received: chrono::Utc::now(), mapping: unless_empty(&mapping).cloned() };
+    let mut readings = Vec::new();
+    let outcome = formats::read(sample.as_bytes(), &context, |record| {
+        readings.push(record.reading);
+        if readings.len() < RECORDS_PREVIEWED { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    readings.extend(outcome.err().map(|error| Reading::Rejected(error.to_string())));
+    let page = Page { viewer, source, mapping: serde_json::to_value(mapping)?, fields: formats::fields(sample.as_bytes()), sample, readings };
+    if viewer.wants("preview") { fragment(&page.as_preview()) } else { viewer.page("Map fields", &page).await }
+}
+
+fn unless_empty(mapping: &Mapping) -> Option<&Mapping> {
+    (*mapping != Mapping::default()).then_some(mapping)
+}
+
+/// The sample starts as the source's latest rejected record.
+pub async fn page(State(site): State<Site>, viewer: Viewer, Path(id): Path<SourceId>) -> Reply {
+    let source = sources::get(&site.store.pool, &viewer.who, id).await?;
+    let latest = rejected::latest(&site.store.pool, &source, 1).await?.pop();
+    let sample = latest.map(|record| String::from_utf8_lossy(&record.raw).into_owned()).unwrap_or_default();
+    let mapping = source.mapping.clone().map(serde_json::from_value).transpose()?;
+    render(&viewer, &source, mapping.unwrap_or_default(), sample).await
+}
+
+#[derive(Deserialize)]
+pub struct Submission {
+    #[serde(default)]
+    sample: String,
+    save: Option<String>,
+    #[serde(flatten)]
+    mapping: Mapping,
+}
+
+pub async fn submit(State(site): State<Site>, viewer: Viewer, Path(id): Path<SourceId>, Form(form): Form<Submission>) -> Reply {
+    let source = sources::get(&site.store.pool, &viewer.who, id).await?;
+    if form.save.is_none() {
+        return render(&viewer, &source, form.mapping, form.sample).await;
+    }
+    let mapping = unless_empty(&form.mapping).map(serde_json::to_value).transpose()?;
+    sources::set_mapping(&site.store, &viewer.who, id, mapping).await?;
+    viewer.done("The mapping is saved. Records that were rejected can now be read again.", &format!("/sources/{id}")).await
+}

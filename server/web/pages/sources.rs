@@ -1,0 +1,122 @@
+//! Alert sources: their health, their settings, and what they sent that could not be read.
+
+use super::prelude::*;
+use crate::{
+    alerts::rejected::{self, RejectedRecord},
+    domain::{Sensitivity, SourceId, Timestamp, Trust},
+    platform::database,
+    sources::{
+        self, Kind, Settings, Source,
+        volume::{self, Counts},
+    },
+    web::display::SPARK_BARS,
+};
+
+const REJECTED_SHOWN: i64 = 20;
+
+struct Health {
+    source: Source,
+    now: Timestamp,
+    /// Over the last day.
+    day: Counts,
+    accepted_hourly: Vec<i64>,
+    rejected: i64,
+}
+
+impl Health {
+    async fn of(site: &Site, source: Source) -> Reply<Self> {
+        let pool = &site.store.pool;
+        let hours = volume::hourly(pool, source.id, SPARK_BARS as i32).await?;
+        let mut day = Counts::default();
+        hours.iter().for_each(|&hour| day += hour);
+        let accepted_hourly = hours.iter().map(|hour| hour.accepted).collect();
+        Ok(Self { now: database::now(pool).await?, day, accepted_hourly, rejected: rejected::count(pool, &source).await?, source })
+    }
+
+    fn is_silent(&self) -> bool {
+        self.source.is_silent(self.now)
+    }
+}
+
+#[derive(Template)]
+#[template(path = "sources.html")]
+struct Sources<'a> {
+    viewer: &'a Viewer,
+    sources: Vec<Health>,
+    defaults: Settings,
+}
+
+pub async fn list(State(site): State<Site>, viewer: Viewer) -> Reply {
+    let mut sources = Vec::new();
+    for source in sources::list(&site.store.pool, &viewer.who, Kind::Alerts).await? {
+        sources.push(Health::of(&site, source).await?);
+    }
+    viewer.page("Sources", &Sources { viewer: &viewer, sources, defaults: Settings::default() }).await
+}
+
+#[derive(Template)]
+#[template(path = "source.html")]
+struct Page<'a> {
+    viewer: &'a Viewer,
+    health: Health,
+    rejected: Vec<RejectedRecord>,
+    /// Only in the reply that issued it.
+    token: Option<String>,
+    ingest_url: String,
+}
+
+async fn render(site: &Site, viewer: &Viewer, id: SourceId, token: Option<String>) -> Reply {
+    let source = sources::get(&site.store.pool, &viewer.who, id).await?;
+    let (title, rejected) = (source.name.clone(), rejected::latest(&site.store.pool, &source, REJECTED_SHOWN).await?);
+    let page = Page { viewer, health: Health::of(site, source).await?, rejected, token, ingest_url: site.absolute("/api/v1/ingest") };
+    Ok(([("hx-push-url", url(id))], viewer.page(&title, &page).await?).into_response())
+}
+
+fn url(id: SourceId) -> String {
+    format!("/sources/{id}")
+}
+
+pub async fn page(State(site): State<Site>, viewer: Viewer, Path(id): Path<SourceId>) -> Reply {
+    render(&site, &viewer, id, None).await
+}
+
+#[derive(Deserialize)]
+pub struct NewSource {
+    name: String,
+    trust: Trust,
+    sensitivity: Sensitivity,
+    zone: String,
+}
+
+pub async fn create(State(site): State<Site>, viewer: Viewer, Form(form): Form<NewSource>) -> Reply {
+    let NewSource { name, trust, sensitivity, zone } = form;
+    let settings = Settings { trust, sensitivity, zone, ..Settings::default() };
+    let (source, token) = sources::create(&site.store, &viewer.who, &name, Kind::Alerts, &settings).await?;
+    render(&site, &viewer, source.id, Some(token)).await
+}
+
+pub async fn update(State(site): State<Site>, viewer: Viewer, Path(id): Path<SourceId>, Form(settings): Form<Settings>) -> Reply {
+    sources::update(&site.store, &viewer.who, id, &settings).await?;
+    viewer.done("The settings are saved.", &url(id)).await
+}
+
+#[derive(Deserialize)]
+pub struct Pause {
+    paused: bool,
+}
+
+pub async fn pause(State(site): State<Site>, viewer: Viewer, Path(id): Path<SourceId>, Form(Pause { paused }): Form<Pause>) -> Reply {
+    sources::set_paused(&site.store, &viewer.who, id, paused).await?;
+    viewer.done(if paused { "The source is paused." } else { "The source is resumed." }, &url(id)).await
+}
+
+pub async fn rotate_token(State(site): State<Site>, viewer: Viewer, Path(id): Path<SourceId>) -> Reply {
+    let token = sources::rotate_token(&site.store, &viewer.who, id).await?;
+    render(&site, &viewer, id, Some(token)).await
+}
+
+pub async fn retry(State(site): State<Site>, viewer: Viewer, Path(id): Path<SourceId>) -> Reply {
+    let source = sources::get(&site.store.pool, &viewer.who, id).await?;
+    let counts = rejected::retry(site.intake(&viewer.who, &source)).await?;
+    viewer.done(format!("Read again: {counts}."), &url(id)).await
+}

@@ -1,0 +1,44 @@
+//! The state of Vigie itself: its model, its jobs and its feed.
+
+use super::prelude::*;
+use crate::{
+    audit::Event,
+    connectors::blocklist,
+    identity::tokens,
+    model,
+    platform::jobs::{self, Backlog},
+};
+
+#[derive(Template)]
+#[template(path = "system.html")]
+struct System<'a> {
+    viewer: &'a Viewer,
+    model: model::Status,
+    backlog: Vec<Backlog>,
+    feed_url: String,
+    feed_has_token: bool,
+    /// Only in the reply that issued it.
+    token: Option<String>,
+}
+
+async fn render(site: &Site, viewer: &Viewer, token: Option<String>) -> Reply {
+    let pool = &site.store.pool;
+    let (backlog, feed_has_token) = (jobs::backlog(pool).await?, tokens::feed_has_token(pool).await?);
+    let system = System { viewer, model: site.model.status(), backlog, feed_url: site.absolute(blocklist::PATH), feed_has_token, token };
+    Ok(([("hx-push-url", "false")], viewer.page("System", &system).await?).into_response())
+}
+
+pub async fn page(State(site): State<Site>, viewer: Viewer) -> Reply {
+    render(&site, &viewer, None).await
+}
+
+pub async fn rotate_feed_token(State(site): State<Site>, viewer: Viewer) -> Reply {
+    render(&site, &viewer, Some(tokens::rotate_feed(&site.store, &viewer.who).await?)).await
+}
+
+pub async fn retry_jobs(State(site): State<Site>, viewer: Viewer) -> Reply {
+    let mut change = site.store.begin().await?;
+    let retried = jobs::retry_failed(&mut change).await?;
+    change.commit(&viewer.who, Event::new("jobs.retried", "failed").with("jobs", retried)).await?;
+    viewer.done("The failed jobs are queued again.", "/system").await
+}

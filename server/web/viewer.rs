@@ -1,0 +1,182 @@
+//! Who is looking at this page, and what frames it?
+
+use askama::Template;
+use axum::{
+    extract::FromRequestParts,
+    http::{Method, StatusCode, request::Parts},
+    response::{Html, IntoResponse, Redirect, Response},
+};
+use tower_sessions::Session;
+
+use super::{
+    Site, csrf,
+    problem::{Problem, Reply},
+};
+use crate::{
+    actions,
+    domain::{Actor, Permission, SessionId},
+    identity::sessions,
+    model,
+};
+
+const SESSION: &str = "session";
+const CSRF: &str = "csrf";
+const NOTICE: &str = "notice";
+
+#[derive(Clone)]
+pub struct Viewer {
+    pub who: Actor,
+    pub csrf: String,
+    pub uses_htmx: bool,
+    /// The id of the element that htmx will replace, when it wants less than a page.
+    pub target: Option<String>,
+    path: String,
+    cookie: Session,
+    site: Site,
+}
+
+impl Viewer {
+    /// Only with `may_begin` does a stranger get a cookie, so that crawlers fill no table.
+    pub async fn of(site: &Site, request: &Parts, may_begin: bool) -> Reply<Self> {
+        let cookie: Session = request.extensions.get().cloned().expect("the session layer wraps every route");
+        let who = match cookie.get(SESSION).await? {
+            Some(session) => sessions::resume(&site.store.pool, session).await?,
+            None => None,
+        };
+        let stored = cookie.get(CSRF).await?;
+        let is_new = stored.is_none();
+        let csrf = stored.unwrap_or_else(csrf::new_token);
+        if is_new && may_begin {
+            cookie.insert(CSRF, &csrf).await?;
+        }
+        let header = |name| request.headers.get(name).and_then(|value| value.to_str().ok());
+        Ok(Self {
+            who: who.unwrap_or_else(Actor::stranger),
+            csrf,
+            uses_htmx: header("hx-request").is_some() && header("hx-history-restore-request").is_none(),
+            target: header("hx-target").map(str::to_owned),
+            path: request.uri.path().to_owned(),
+            cookie,
+            site: site.clone(),
+        })
+    }
+
+    /// With a new cookie and CSRF token, so that one planted before signing in is worth nothing.
+    pub async fn sign_in(&self, session: SessionId) -> Reply<()> {
+        self.cookie.cycle_id().await?;
+        self.cookie.insert(CSRF, csrf::new_token()).await?;
+        Ok(self.cookie.insert(SESSION, session).await?)
+    }
+
+    pub async fn sign_out(&self) -> Reply<()> {
+        sessions::sign_out(&self.site.store, &self.who).await?;
+        Ok(self.cookie.flush().await?)
+    }
+
+    pub fn to_sign_in(&self, request: &Parts) -> Response {
+        let wanted = request.uri.path_and_query().filter(|_| request.method == Method::GET && !self.uses_htmx);
+        let next = wanted.filter(|wanted| *wanted != "/").and_then(|wanted| serde_html_form::to_string([("next", wanted.as_str())]).ok());
+        let url = next.map_or("/login".to_owned(), |next| format!("/login?{next}"));
+        if self.uses_htmx { (StatusCode::UNAUTHORIZED, [("hx-redirect", url)]).into_response() } else { Redirect::to(&url).into_response() }
+    }
+
+    pub fn may(&self, permission: Permission) -> bool {
+        self.who.may(permission)
+    }
+
+    pub fn wants(&self, element: &str) -> bool {
+        self.target.as_deref() == Some(element)
+    }
+
+    /// Ends a form: goes to `url`, which will show `notice` once.
+    pub async fn done(&self, notice: impl ToString, url: &str) -> Reply {
+        self.cookie.insert(NOTICE, notice.to_string()).await?;
+        Ok(Redirect::to(url).into_response())
+    }
+
+    pub async fn page(&self, title: &str, view: &(impl Template + Sync)) -> Reply {
+        if self.who.user.is_none() {
+            return bare_page(title, view);
+        }
+        // Removing a key writes the session even when there is no such key.
+        let notice = match self.cookie.get_value(NOTICE).await? {
+            Some(_) => self.cookie.remove(NOTICE).await?,
+            None => None,
+        };
+        let waiting = actions::waiting(&self.site.store.pool, &self.who).await?;
+        let shell = Shell { viewer: self, links: self.links(waiting), model: self.site.model.status(), notice };
+        fragment(&Layout { title, content: view.render()?, shell: Some(shell) })
+    }
+
+    /// The first page of the navigation that they may open.
+    pub fn home(&self) -> Option<&'static str> {
+        SECTIONS.iter().find(|section| self.may(section.needs)).map(|section| section.path)
+    }
+
+    fn links(&self, waiting: i64) -> Vec<Link> {
+        let link = |section: &'static Section| Link {
+            section,
+            is_current: self.path.starts_with(section.path),
+            badge: (section.path == "/actions" && waiting > 0).then_some(waiting),
+        };
+        SECTIONS.iter().filter(|section| self.may(section.needs)).map(link).collect()
+    }
+}
+
+impl FromRequestParts<Site> for Viewer {
+    type Rejection = Problem;
+
+    async fn from_request_parts(request: &mut Parts, _: &Site) -> Reply<Self> {
+        request.extensions.remove().ok_or_else(|| Problem::internal(anyhow::anyhow!("this route's access admits no person")))
+    }
+}
+
+pub fn fragment(view: &impl Template) -> Reply {
+    Ok(Html(view.render()?).into_response())
+}
+
+/// A page with no navigation, for someone who is not signed in.
+pub fn bare_page(title: &str, view: &impl Template) -> Reply {
+    fragment(&Layout { title, content: view.render()?, shell: None })
+}
+
+#[derive(Template)]
+#[template(path = "layout.html")]
+struct Layout<'a> {
+    title: &'a str,
+    content: String,
+    shell: Option<Shell<'a>>,
+}
+
+struct Shell<'a> {
+    viewer: &'a Viewer,
+    links: Vec<Link>,
+    model: model::Status,
+    notice: Option<String>,
+}
+
+struct Link {
+    section: &'static Section,
+    is_current: bool,
+    badge: Option<i64>,
+}
+
+struct Section {
+    label: &'static str,
+    path: &'static str,
+    needs: Permission,
+}
+
+const SECTIONS: &[Section] = &[
+    Section { label: "Queue", path: "/queue", needs: Permission::ReadAlerts },
+    Section { label: "Incidents", path: "/incidents", needs: Permission::ReadAlerts },
+    Section { label: "Actions", path: "/actions", needs: Permission::ReadAlerts },
+    Section { label: "Get started", path: "/start", needs: Permission::ManageSources },
+    Section { label: "Sources", path: "/sources", needs: Permission::ManageSources },
+    Section { label: "Audit log", path: "/audit", needs: Permission::ReadAudit },
+    Section { label: "Import", path: "/import", needs: Permission::ImportAlerts },
+    Section { label: "Runbooks", path: "/runbooks", needs: Permission::ReadDocuments },
+    Section { label: "Assets", path: "/assets", needs: Permission::ReadInventory },
+    Section { label: "Users", path: "/users", needs: Permission::ManageUsers },
+    Section { label: "System", path: "/system", needs: Permission::ManageSystem },
+];

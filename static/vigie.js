@@ -1,0 +1,51 @@
+// Small comforts. Every screen works without them.
+
+const root = document.documentElement;
+// This file loads before the first paint, so a chosen theme never flashes the other one.
+if (localStorage.theme) root.dataset.theme = localStorage.theme;
+
+function switchTheme() {
+  const preferred = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  localStorage.theme = root.dataset.theme = (root.dataset.theme ?? preferred) === "dark" ? "light" : "dark";
+}
+
+async function copy(button) {
+  const snippet = button.previousElementSibling;
+  getSelection().selectAllChildren(snippet);
+  // Browsers offer the clipboard only over https or on localhost; elsewhere the selection has to do.
+  await navigator.clipboard?.writeText(snippet.textContent);
+  button.textContent = navigator.clipboard ? "Copied" : "Selected";
+}
+
+function choose(row) {
+  row.parentElement.querySelector("[aria-current]")?.removeAttribute("aria-current");
+  row.setAttribute("aria-current", "true");
+  row.closest(".workbench").classList.add("chosen");
+}
+
+document.addEventListener("click", ({ target }) => {
+  if (target.closest("[data-theme-switch]")) switchTheme();
+  if (target.matches("[data-copy]")) copy(target);
+  if (target.closest(".groups .title")) choose(target.closest("tr"));
+  target.closest("#notices .notice")?.remove();
+});
+
+document.addEventListener("htmx:load", () => {
+  for (const control of document.querySelectorAll("[data-copy], [data-theme-switch]")) control.hidden = false;
+});
+
+document.addEventListener("htmx:beforeSend", ({ target, detail }) => {
+  const bar = target.querySelector("progress");
+  if (!bar) return;
+  bar.hidden = false;
+  detail.xhr.upload.addEventListener("progress", ({ loaded, total }) => (bar.value = loaded / total));
+  detail.xhr.addEventListener("loadend", () => (bar.hidden = true));
+});
+
+document.addEventListener("htmx:sendError", () => {
+  const notice = Object.assign(document.createElement("p"), {
+    className: "notice bad",
+    textContent: "Vigie did not answer. Reload the page to see where things stand.",
+  });
+  document.getElementById("notices").replaceChildren(notice);
+});
