@@ -1,29 +1,14 @@
 //! The real test model in a real worker process. `python models/convert.py` installs it.
 
-// Helpers outside `#[test]` functions are test code too.
-#![allow(clippy::unwrap_used)]
-
 mod download;
 mod supervision;
 
 use std::path::{Path, PathBuf};
 
-use tokio::sync::{Mutex, MutexGuard};
 use vigie::model::SegmentKind::{Evidence, Example, System, User};
-use vigie::model::{Answer, CacheSlot, Model, ModelError, Reply, Request, Segment, SegmentKind, Urgency, catalog};
+use vigie::model::{Answer, CacheSlot, Model, ModelError, Reply, Request, Segment, SegmentKind, Urgency};
 
-const PROGRAM: &str = env!("CARGO_BIN_EXE_vigie");
-
-fn test_model() -> PathBuf {
-    let entry = catalog::entries().iter().find(|entry| entry.test_only).expect("the catalog has a test model");
-    entry.installed().expect("the test model is missing: run `python models/convert.py`")
-}
-
-/// A worker takes every core, so two at once are much slower than one after the other.
-async fn one_at_a_time() -> MutexGuard<'static, ()> {
-    static CPU: Mutex<()> = Mutex::const_new(());
-    CPU.lock().await
-}
+use crate::harness::{PROGRAM, one_at_a_time, test_model};
 
 fn start(file: &Path) -> Model {
     Model::start(PROGRAM.into(), file.to_owned())

@@ -1,0 +1,133 @@
+//! A whole Vigie for one test: its own database, data directory, workers and server.
+
+mod alerts;
+mod binary;
+mod database;
+mod models;
+
+use std::time::{Duration, Instant};
+
+pub use alerts::{ago, alert, entity, lines};
+pub use binary::{Binary, Outcome, PROGRAM, Server};
+pub use database::TestDatabase;
+pub use models::{Prompts, one_at_a_time, real_model, stand_in, test_model};
+use sqlx::{AssertSqlSafe, PgPool};
+use tempfile::TempDir;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+use url::Url;
+use vigie::{
+    app::{App, workers},
+    audit::Store,
+    domain::Actor,
+    identity::{sessions, users},
+    knowledge::Index,
+    model::Model,
+    platform::{self, DataDir, Database},
+    web::{self, Site},
+};
+
+pub const PASSWORD: &str = "correct horse battery";
+const PATIENCE: Duration = Duration::from_secs(300);
+
+/// Everything it started ends when it is dropped.
+pub struct Vigie {
+    pub app: App,
+    pub store: Store,
+    pub pool: PgPool,
+    pub data_dir: TempDir,
+    pub database: TestDatabase,
+    stop: CancellationToken,
+}
+
+impl Vigie {
+    /// With no model. Jobs wait for [`Self::settle`] or [`Self::run_workers`].
+    pub async fn start() -> Self {
+        Self::with_model(Model::absent()).await
+    }
+
+    pub async fn with_model(model: Model) -> Self {
+        platform::install_tls();
+        let (database, data_dir) = (TestDatabase::create().await, TempDir::new().unwrap());
+        let folder = DataDir::open(Some(data_dir.path())).unwrap();
+        let pool = Database::open(Some(&database.url), &folder).await.unwrap().pool;
+        let store = Store::open(pool.clone(), &folder).await.unwrap();
+        let app = App::new(store.clone(), Index::in_memory().unwrap(), model);
+        Self { app, store, pool, data_dir, database, stop: CancellationToken::new() }
+    }
+
+    /// A new user with [`PASSWORD`], signed in. `roles` are separated by commas.
+    pub async fn user(&self, name: &str, roles: &str) -> Actor {
+        let roles: Vec<_> = roles.split(',').map(str::to_owned).collect();
+        users::create(&self.store, &Actor::operator(), name, PASSWORD, &roles).await.unwrap();
+        let session = sessions::sign_in(&self.store, name, PASSWORD, [127, 0, 0, 1].into()).await.unwrap();
+        sessions::resume(&self.pool, session.unwrap()).await.unwrap().unwrap()
+    }
+
+    pub fn run_workers(&self) {
+        tokio::spawn(workers::run(self.app.clone(), self.stop.clone()));
+    }
+
+    /// Runs workers until no job is due. Panics if one fails.
+    pub async fn settle(&self) {
+        let stop = self.stop.child_token();
+        let workers = tokio::spawn(workers::run(self.app.clone(), stop.clone()));
+        eventually("the jobs are done", async || {
+            // Linking waits a moment for further batches, and a test sends none.
+            self.sql("update jobs set run_at = now() where attempts = 0 and job ->> 'kind' = 'link'").await;
+            let due = "select job::text, last_error from jobs where attempts > 0 or run_at <= now()";
+            let due: Vec<(String, Option<String>)> = sqlx::query_as(due).fetch_all(&self.pool).await.unwrap();
+            assert!(due.iter().all(|(_, error)| error.is_none()), "a job failed: {due:?}");
+            due.is_empty()
+        })
+        .await;
+        stop.cancel();
+        workers.await.unwrap();
+    }
+
+    /// Serves the web app on a free port of this machine, and returns its address.
+    pub async fn serve(&self) -> Url {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url: Url = format!("http://{}/", listener.local_addr().unwrap()).parse().unwrap();
+        tokio::spawn(web::serve(listener, Site::new(self.app.clone(), url.clone()), self.stop.clone()));
+        url
+    }
+
+    /// The real program, on this installation's database and keys.
+    pub fn binary(&self) -> Binary {
+        Binary::new(self.data_dir.path(), Some(&self.database.url))
+    }
+
+    /// Goes behind Vigie's back as a superuser, to make time pass or to do damage.
+    pub async fn sql(&self, statements: &str) {
+        sqlx::raw_sql(AssertSqlSafe(statements)).execute(&self.pool).await.unwrap();
+    }
+
+    /// The number that `query` selects.
+    pub async fn count(&self, query: &str) -> i64 {
+        sqlx::query_scalar(AssertSqlSafe(query)).fetch_one(&self.pool).await.unwrap()
+    }
+}
+
+impl Drop for Vigie {
+    fn drop(&mut self) {
+        self.stop.cancel();
+    }
+}
+
+pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
+    let start = Instant::now();
+    while !holds().await {
+        assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
+        tokio::time::sleep(Duration::from_millis(25)).await;
+    }
+}
+
+/// Asserts that a request was refused with a message that holds `words`.
+#[track_caller]
+pub fn assert_refused<T>(outcome: vigie::domain::Result<T>, words: &str) {
+    match outcome {
+        Ok(_) => panic!("expected a refusal saying “{words}”"),
+        Err(error) => assert!(error.to_string().contains(words), "expected “{words}”, got “{error:#}”"),
+    }
+}
