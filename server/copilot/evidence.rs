@@ -22,12 +22,13 @@ pub fn fact(group: &Group) -> Fact {
         .min_by_key(|seen| (-seen.count, seen.entity.is_attacker_writable(), seen.entity.kind != EntityKind::Account));
     let count = actor.map_or(group.count, |actor| actor.count);
     let by_account = actor.is_some_and(|actor| actor.entity.kind == EntityKind::Account);
-    let outcome = group.variants.iter().map(|variant| variant.outcome).all_equal_value().ok().flatten();
+    // Nothing is known of what unlisted variants did.
+    let variants = if group.unlisted() == 0 { group.variants.as_slice() } else { &[] };
     Fact {
         actor: actor.map(|actor| actor.entity.clone()),
         from: in_every_alert(Role::Actor).find(|entity| by_account && entity.kind == EntityKind::Ip).cloned(),
-        activity: group.variants.iter().map(|variant| variant.activity).all_equal_value().ok().flatten(),
-        outcome: outcome.filter(|_| group.unlisted() == 0),
+        activity: variants.iter().map(|variant| variant.activity).all_equal_value().ok().flatten(),
+        outcome: variants.iter().map(|variant| variant.outcome).all_equal_value().ok().flatten(),
         target: in_every_alert(Role::Target).min_by_key(|entity| entity.is_attacker_writable()).cloned(),
         place: in_every_alert(Role::Place).min_by_key(|entity| entity.kind).cloned(),
         title: mask(&group.title),

@@ -8,7 +8,7 @@ use sqlx::types::Json;
 
 use super::{
     evidence,
-    prompt::{Task, quoted},
+    prompt::{self, Task, quoted},
     runs::{Sentence, Shares, Text},
 };
 use crate::{
@@ -61,9 +61,10 @@ pub async fn narrate(store: &Store, model: &Model, run: RunId) -> Result<()> {
         let fact = evidence::fact(group);
         let mut answer = String::new();
         if let Some(card) = &card {
-            match turn.ask(&request(card, &fact, group, &steps[..index])).await {
+            let request = request(card, &fact, group, &steps[..index]);
+            match turn.ask(&request).await {
                 Ok(reply) => {
-                    left_out.extend(reply.left_out);
+                    left_out.extend(prompt::left_out(&request, &reply));
                     answer = reply.text;
                 }
                 Err(error) => tracing::warn!(%run, "code writes a step, as the model could not: {error}"),
@@ -126,15 +127,15 @@ fn request(card: &Card, fact: &Fact, group: &Group, earlier: &[&Group]) -> Reque
 
 /// Every step opens with its facts, whoever has to write them.
 fn review(answer: &str, fact: &Fact, names: &HashSet<String>, is_first: bool) -> Vec<Text> {
+    let sentences = claims::sentences(answer);
     let checked =
-        claims::sentences(answer).into_iter().take(MOST_SENTENCES_A_STEP).map(|sentence| {
-            match claims::check(sentence, fact, names) {
-                Ok((standing, spans)) => Text::Model { standing, spans },
-                Err(fault) => Text::Withheld { fault },
-            }
+        sentences.iter().take(MOST_SENTENCES_A_STEP).map(|sentence| match claims::check(sentence, fact, names) {
+            Ok((standing, spans)) => Text::Model { standing, spans },
+            Err(fault) => Text::Withheld { fault },
         });
     let mut texts = checked.collect_vec();
-    if !matches!(texts.first(), Some(Text::Model { standing: Standing::Verified, spans }) if fact.is_told_by(spans)) {
+    if !matches!(texts.first(), Some(Text::Model { standing: Standing::Verified, .. }) if fact.is_told_by(sentences[0]))
+    {
         texts.insert(0, Text::Code { spans: fact.plainly(is_first) });
     }
     texts

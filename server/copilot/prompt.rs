@@ -5,7 +5,7 @@ use serde::Deserialize;
 use crate::{
     domain::text,
     guard::masking::mask,
-    model::{Answer, CacheSlot, Request, Segment, SegmentKind},
+    model::{Answer, CacheSlot, Reply, Request, Segment, SegmentKind},
 };
 
 /// The fixed start of a task's prompts, which the worker keeps in its cache.
@@ -56,6 +56,12 @@ impl Prompt {
         self.0.push(Segment { kind, label: label.to_owned(), text, optional });
         self
     }
+}
+
+/// The labels of what did not fit. They are shown to people, so they come from the request and not from the reply.
+pub fn left_out(request: &Request, reply: &Reply) -> Vec<String> {
+    let labels = request.segments.iter().map(|segment| &segment.label);
+    labels.filter(|label| reply.left_out.contains(label)).cloned().collect()
 }
 
 /// A value on one line, between quotes that it cannot close. It is masked first: cutting could hide a secret's shape.

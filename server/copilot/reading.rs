@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{
     evidence,
-    prompt::{Task, quoted},
+    prompt::{self, Task, quoted},
 };
 use crate::{
     alerts::group::Group,
@@ -28,13 +28,14 @@ pub struct Reading {
 }
 
 pub async fn read(model: &Model, group: &Group) -> Result<Reading, ModelError> {
-    let reply = model.turn(Urgency::Background).await.ask(&request(group)).await?;
+    let request = request(group);
+    let reply = model.turn(Urgency::Background).await.ask(&request).await?;
+    let mut left_out = prompt::left_out(&request, &reply);
     let total: f32 = reply.probabilities.iter().sum();
     let probabilities = <[f32; 3]>::try_from(reply.probabilities)
         .ok()
         .filter(|given| total.is_normal() && given.iter().all(|&probability| probability >= 0.0))
         .ok_or_else(|| ModelError::Unanswerable("its answer was not three probabilities".into()))?;
-    let mut left_out = reply.left_out;
     if let unread @ 1.. = group.variants.len().saturating_sub(MOST_VARIANTS) {
         left_out.push(text::count(unread as i64, "more common variant"));
     }

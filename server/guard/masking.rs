@@ -4,16 +4,17 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-const VALUE: &str = r#"(?:"[^"]*"|'[^']*'|[^\s&;,"']+)"#;
+/// A log may have escaped the quotes around a value, or cut it before the closing one.
+const VALUE: &str = r#"(?:\\*"[^"\n]*"?|'[^'\n]*'?|[^\s&;,"']+)"#;
 
 /// In each, the group `keep` is the context that stays.
 static SECRETS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
-    let name = "(?:password|passwd|passphrase|pass|pwd|secret|token|api[_-]?key|access[_-]?key)";
+    let name = "(?:password|passwd|passphrase|pass|pwd|secret|token|(?:api|access|account|secret|private)[_-]?key)";
     [
         r"(?s)(?<keep>)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)",
         r"(?i)(?<keep>\b(?:bearer|authorization:\s*basic)\s+)[\w.~+/=-]{8,}",
         r"(?<keep>://[^\s/:@]+:)[^\s/@]+(?<after>@)",
-        &format!(r#"(?i)(?<keep>{name}["']?\s*[=:]\s*){VALUE}"#),
+        &format!(r#"(?i)(?<keep>{name}\\*["']?\s*[=:]\s*){VALUE}"#),
         &format!(r"(?i)(?<keep>(?:^|\s)(?:--?|/){name}\s+){VALUE}"),
         &format!(r"(?i)(?<keep>\b(?:mysql\w*|sshpass|psexec\w*|7z|rar)\b[^|;\n]*?\s-h?p\s?){VALUE}"),
         &format!(r"(?i)(?<keep>\b(?:net1?(?:\.exe)?\s+user\s+\S+|convertto-securestring|/user:\S+)\s+){VALUE}"),
@@ -41,6 +42,9 @@ mod tests {
             ("GET /login?user=a&password=hunter2&x=1", "GET /login?user=a&password=[masked]&x=1"),
             (r#"{"api_key": "a b c"}"#, r#"{"api_key": [masked]}"#),
             ("mysqldump -u app -pS3cret! shop", "mysqldump -u app -p[masked] shop"),
+            (r#"{\"password\":\"a b\"}"#, r#"{\"password\":[masked]}"#),
+            (r#"run --password \"two words\" go"#, "run --password [masked] go"),
+            (r#"SECRET_KEY="cut sho"#, "SECRET_KEY=[masked]"),
             ("net user backup Winter2026! /add", "net user backup [masked] /add"),
             ("tool --password 'two words' go", "tool --password [masked] go"),
             ("postgres://app:s3cret@db.example/x", "postgres://app:[masked]@db.example/x"),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Fact,
     fact::Slot,
-    lexicon::{self, ANYONE, GLUE, HEDGES, NEGATIONS, NUMBERS, RAISING, STATUS, VERBS, Verb},
+    lexicon::{self, ANYONE, GLUE, HEDGES, NEGATIONS, NUMBERS, RAISING, STATUS, STATUS_PHRASES, VERBS, Verb},
     words::{self, Piece, Span},
 };
 use crate::domain::{Entity, text};
@@ -48,7 +48,10 @@ pub enum Fault {
 #[derive(Debug)]
 enum Token<'a> {
     Name(&'a Entity),
-    Verb(&'static Verb),
+    Verb {
+        verb: &'static Verb,
+        is_exact: bool,
+    },
     Raising,
     Quotation,
     /// In lower case.
@@ -62,12 +65,15 @@ pub fn check(sentence: &str, fact: &Fact, other_names: &HashSet<String>) -> Resu
     }
     let (tokens, spans) = read(sentence, fact, other_names)?;
     let tokens = gather_verbs(tokens);
-    let is_hedged = HEDGES.iter().any(|hedge| sentence.starts_with(hedge));
+    let is_hedged = HEDGES.iter().filter_map(|hedge| sentence.strip_prefix(hedge)).any(|rest| rest.starts_with(' '));
     let mut all_accounted_for = true;
     for (index, token) in tokens.iter().enumerate() {
         let (before, after) = (&tokens[..index], &tokens[index + 1..]);
         match token {
-            Token::Verb(verb) => check_verb(verb, before, fact)?,
+            Token::Verb { verb, is_exact } => {
+                check_verb(verb, before, fact)?;
+                all_accounted_for &= is_exact;
+            }
             Token::Word(word) => all_accounted_for &= check_word(word, after.first(), fact)?,
             Token::Name(entity) if tokens.iter().any(Token::is_action) => check_part(entity, before, fact)?,
             Token::Name(_) | Token::Raising | Token::Quotation => {}
@@ -82,7 +88,7 @@ pub fn check(sentence: &str, fact: &Fact, other_names: &HashSet<String>) -> Resu
 
 impl Token<'_> {
     fn is_action(&self) -> bool {
-        matches!(self, Self::Verb(_) | Self::Raising)
+        matches!(self, Self::Verb { .. } | Self::Raising)
     }
 
     fn is(&self, wanted: &str) -> bool {
@@ -109,6 +115,10 @@ fn read<'a>(
                 return Err(Fault::Status);
             }
             Piece::Backticked(name) | Piece::Word(name) if let Some(entity) = named(name) => {
+                // Likewise an account called "never" or "failed".
+                if !name.contains(|c: char| c.is_ascii_digit()) {
+                    check_word(&name.to_lowercase(), None, fact)?;
+                }
                 (Some(Token::Name(entity)), Span::Name(entity.value.clone()))
             }
             Piece::Word(word) if !looks_like_a_name(word, tokens.is_empty(), fact, other_names) => {
@@ -152,10 +162,10 @@ fn gather_verbs(mut tokens: Vec<Token<'_>>) -> Vec<Token<'_>> {
         let matching = phrases.filter_map(|(verb, phrase)| {
             let words: Vec<_> = phrase.split(' ').map(str::to_lowercase).collect();
             let here = tokens.get(index..index + words.len())?;
-            here.iter().zip(&words).all(|(token, word)| token.is(word)).then_some((words.len(), verb))
+            here.iter().zip(&words).all(|(token, word)| token.is(word)).then_some((words.len(), verb, phrase))
         });
-        if let Some((length, verb)) = matching.max_by_key(|(length, _)| *length) {
-            tokens.splice(index..index + length, [Token::Verb(verb)]);
+        if let Some((length, verb, phrase)) = matching.max_by_key(|(length, ..)| *length) {
+            tokens.splice(index..index + length, [Token::Verb { verb, is_exact: verb.offered.contains(phrase) }]);
         } else if RAISING.iter().any(|word| tokens[index].is(word)) {
             tokens[index] = Token::Raising;
         }
@@ -168,7 +178,8 @@ fn check_verb(verb: &Verb, before: &[Token], fact: &Fact) -> Result<(), Fault> {
     if fact.activity != Some(verb.activity) {
         return Err(Fault::WrongAction);
     }
-    if verb.outcome.is_some() && verb.outcome != fact.outcome {
+    // Leaving the outcome out misleads too: "tried to sign in", of a sign-in that worked.
+    if fact.verb().is_none_or(|truthful| truthful.outcome != verb.outcome) {
         return Err(Fault::WrongOutcome);
     }
     match before.last() {
@@ -183,7 +194,7 @@ fn check_part(entity: &Entity, before: &[Token], fact: &Fact) -> Result<(), Faul
     let mut leading =
         before.iter().rev().skip_while(|token| ["the", "account", "address", "host"].iter().any(|it| token.is(it)));
     let slot = match leading.next() {
-        Some(Token::Verb(_)) => Slot::Object,
+        Some(Token::Verb { .. }) => Slot::Object,
         Some(token) if token.is("from") => Slot::From,
         Some(token) if token.is("on") => Slot::Place,
         _ if !before.iter().any(Token::is_action) => Slot::Actor,
@@ -194,6 +205,9 @@ fn check_part(entity: &Entity, before: &[Token], fact: &Fact) -> Result<(), Faul
 
 /// Whether code can account for the word.
 fn check_word(word: &str, next: Option<&Token>, fact: &Fact) -> Result<bool, Fault> {
+    if STATUS_PHRASES.iter().any(|[first, second]| word == *first && next.is_some_and(|next| next.is(second))) {
+        return Err(Fault::Status);
+    }
     if NEGATIONS.contains(&word) || word.ends_with("n't") {
         return Err(Fault::WrongOutcome);
     }

@@ -12,7 +12,7 @@ pub struct Verb {
     pub outcome: Option<Outcome>,
     /// Offered to the model; the first is the one that code uses.
     pub offered: &'static [&'static str],
-    /// Only recognised.
+    /// Recognised so that a contradiction is caught, but too loose to count as verified: "deleted `web-01`".
     pub also: &'static [&'static str],
 }
 
@@ -37,6 +37,7 @@ pub const VERBS: &[Verb] = &[
     verb(Elevate, Some(Success), &["gained the rights of", "switched to"], &["became", "escalated to"]),
     verb(Elevate, Some(Failure), &["failed to gain the rights of"], &[]),
     verb(Elevate, None, &["asked for the rights of"], &[]),
+    verb(Execute, Some(Failure), &["failed to run a program on"], &[]),
     verb(Execute, Some(Blocked), &["was kept from running a program on"], &[]),
     verb(Execute, None, &["ran a command on", "started a process on"], &["ran", "executed"]),
     verb(Connect, Some(Success), &["connected to"], &[]),
@@ -47,7 +48,11 @@ pub const VERBS: &[Verb] = &[
     verb(Request, None, &["sent web traffic to", "made web requests to"], &["requested"]),
     verb(Scan, None, &["probed", "scanned"], &[]),
     verb(Lookup, None, &["looked up", "made a DNS query for"], &[]),
+    verb(ChangeFile, Some(Failure), &["failed to change a file on"], &[]),
+    verb(ChangeFile, Some(Blocked), &["was kept from changing a file on"], &[]),
     verb(ChangeFile, None, &["changed a file on"], &["modified", "deleted"]),
+    verb(ChangeAccount, Some(Failure), &["failed to make an account change for"], &[]),
+    verb(ChangeAccount, Some(Blocked), &["was kept from making an account change for"], &[]),
     verb(ChangeAccount, None, &["made an account change for"], &[]),
     verb(SendMail, None, &["sent mail to", "e-mailed"], &[]),
 ];
@@ -123,6 +128,29 @@ pub const STATUS: &[&str] = &[
     "dismiss",
     "routine",
     "expected",
+    "solved",
+    "addressed",
+    "neutrali",
+    "normal",
+    "okay",
+    "sanctioned",
+    "permitted",
+];
+
+/// The same, said in two words that are each innocent.
+pub const STATUS_PHRASES: &[[&str; 2]] = &[
+    ["is", "over"],
+    ["was", "over"],
+    ["be", "over"],
+    ["now", "over"],
+    ["has", "ended"],
+    ["have", "ended"],
+    ["is", "fine"],
+    ["be", "fine"],
+    ["under", "control"],
+    ["care", "of"],
+    ["all", "clear"],
+    ["stand", "down"],
 ];
 
 pub fn outcome_of(word: &str) -> Option<Outcome> {

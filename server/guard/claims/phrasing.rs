@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{
     Fact,
     fact::Slot,
-    lexicon::{HEDGES, VERBS},
+    lexicon::{HEDGES, VERBS, Verb},
     words::{self, Piece, Span},
 };
 use crate::domain::{Entity, text};
@@ -34,9 +34,11 @@ impl Fact {
         }))
     }
 
-    /// Whether a true sentence also says enough: a model could otherwise bury a step under a vague one.
-    pub fn is_told_by(&self, spans: &[Span]) -> bool {
-        self.plainly(true).iter().filter(|span| !matches!(span, Span::Prose(_))).all(|span| spans.contains(span))
+    /// Whether a sentence says all of it: a model could otherwise bury a step under one that is true but vague.
+    pub fn is_told_by(&self, sentence: &str) -> bool {
+        let rest = (self.parts(false).iter())
+            .try_fold(sentence, |rest, options| options.iter().find_map(|option| rest.strip_prefix(option)));
+        rest == Some("")
     }
 
     /// The sentence from left to right, each part with its alternatives.
@@ -49,7 +51,7 @@ impl Fact {
         let alert = format!("“{}”{times}", self.quotation());
         let worded = |phrases: &[&str]| phrases.iter().map(|phrase| format!("{phrase} {alert}")).collect_vec();
 
-        let (openers, verbs) = (self.openers(is_first), self.verbs());
+        let (openers, verbs) = (self.openers(is_first), self.verb().map(|verb| verb.offered).unwrap_or_default());
         let mut parts = match (&self.actor, self.slot(Slot::Object)) {
             (Some(actor), Some(object)) if !verbs.is_empty() && !actor.is_same_as(object) => vec![
                 vec![name(actor)],
@@ -80,10 +82,10 @@ impl Fact {
         }
     }
 
-    /// Those that state the outcome where there are any: leaving out that a sign-in worked would mislead.
-    fn verbs(&self) -> &'static [&'static str] {
+    /// The one that states the outcome, where there is one.
+    pub(super) fn verb(&self) -> Option<&'static Verb> {
         let with = |outcome| VERBS.iter().find(|verb| Some(verb.activity) == self.activity && verb.outcome == outcome);
-        with(self.outcome).or(with(None)).map_or(&[], |verb| verb.offered)
+        with(self.outcome).or(with(None))
     }
 }
 

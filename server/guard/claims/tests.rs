@@ -52,11 +52,16 @@ fn true_sentences_pass() {
 
 #[test]
 fn an_invented_resolution_is_withheld() {
-    for sentence in ["The incident was resolved by the deployment team.", "This suggests the incident was resolved."] {
+    for sentence in [
+        "The incident was resolved by the deployment team.",
+        "This suggests the incident was resolved.",
+        "This suggests the attack is over.",
+        "This may be under control.",
+    ] {
         assert_eq!(standing(sentence, &successful_login()), Err(Fault::Status));
     }
     assert_eq!(standing("This suggests it was res\u{43e}lved.", &successful_login()), Err(Fault::UnknownName));
-    assert_eq!(standing("The team took care of it.", &successful_login()), Err(Fault::Unsupported));
+    assert_eq!(standing("The team saw to it.", &successful_login()), Err(Fault::Unsupported));
 }
 
 #[test]
@@ -97,6 +102,39 @@ fn an_account_named_after_a_status_cannot_state_it() {
 }
 
 #[test]
+fn an_account_named_after_an_outcome_cannot_state_it() {
+    for name in ["never", "failed"] {
+        let fact = Fact { actor: entity(EntityKind::Account, name), ..successful_login() };
+        assert_eq!(standing(&format!("This suggests that it `{name}` happened."), &fact), Err(Fault::WrongOutcome));
+    }
+}
+
+#[test]
+fn a_known_outcome_is_never_left_out() {
+    assert_eq!(standing("deploy tried to sign in to web-01.", &successful_login()), Err(Fault::WrongOutcome));
+    for activity in [Activity::Execute, Activity::ChangeFile] {
+        let done = Fact { activity: Some(activity), ..successful_login() };
+        for outcome in [Outcome::Failure, Outcome::Blocked] {
+            let fact = Fact { outcome: Some(outcome), ..done.clone() };
+            assert_eq!(standing(&written(&done.plainly(true)), &fact), Err(Fault::WrongOutcome));
+        }
+    }
+}
+
+#[test]
+fn a_verb_that_says_more_than_the_evidence_is_not_verified() {
+    let fact = Fact { activity: Some(Activity::ChangeFile), ..successful_login() };
+    assert_eq!(standing("deploy deleted the host web-01.", &fact), Err(Fault::Unsupported));
+}
+
+#[test]
+fn a_sentence_without_the_action_does_not_tell_the_step() {
+    let (fact, vague) =
+        (successful_login(), "`deploy` from `203.0.113.9` triggered “sshd: authentication success” on `web-01`.");
+    assert_eq!((standing(vague, &fact), fact.is_told_by(vague)), (Ok(Standing::Verified), false));
+}
+
+#[test]
 fn stops_inside_names_and_quotations_end_no_sentence() {
     assert_eq!(
         sentences("`a. b` raised “x. y” on 10.0.0.1. This may be\nmore"),
@@ -124,6 +162,7 @@ proptest! {
         };
         let sentence = written(&fact.plainly(false));
         prop_assert_eq!(sentences(&sentence).len(), 1);
+        prop_assert!(fact.is_told_by(&sentence));
         prop_assert_eq!(standing(&sentence, &fact), Ok(Standing::Verified), "{}", sentence);
     }
 }
