@@ -7,6 +7,11 @@ create table incidents (
     severity severity not null,
     sensitivity sensitivity not null,
     urgency double precision not null default 0,
+    -- What the person who opened it said, which milder groups do not lower.
+    least_severity severity not null default 'info',
+    least_urgency double precision not null default 0,
+    -- The source of every group that it ever had, as a title or an action may quote one that has left.
+    source_ids bigint[] not null default '{}',
     reasons text[] not null default '{}',
     -- A person has worked on it: automation may add groups, but no longer removes, merges or renames.
     held boolean not null,
@@ -15,7 +20,7 @@ create table incidents (
     merged_into bigint references incidents,
     constraint merged_has_successor check ((status = 'merged') = (merged_into is not null))
 );
-create index incidents_by_rank on incidents (status, urgency desc, id);
+create index incidents_by_rank on incidents (status, greatest(urgency, least_urgency) desc, id);
 create index incidents_by_successor on incidents (merged_into);
 
 -- An incident and all that were merged into it, whose entities and actions it shows as its own.

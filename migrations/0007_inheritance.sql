@@ -5,18 +5,17 @@ declare
     label sensitivity := (select sensitivity from sources where id = source);
     next_revision bigint;
 begin
-    update groups set sensitivity = label where source_id = source;
+    -- In the order that everyone locks groups in.
+    update groups set sensitivity = label
+    where id in (select id from groups where source_id = source order by id for no key update);
 
-    update incidents set sensitivity = label
-    where sensitivity < label
-      and exists (select from incident_groups join groups on groups.id = group_id
-                  where source_id = source and incidents.id in (select incident_family(incident_id)));
+    update incidents set sensitivity = label where sensitivity < label and source = any (source_ids);
 
     update runs set sensitivity = label
-    where sensitivity < label and exists (select from groups where source_id = source and id = any (inputs));
+    from incidents where incidents.id = incident_id and runs.sensitivity < label and source = any (source_ids);
 
-    update actions set sensitivity = incidents.sensitivity
-    from incidents where incidents.id = incident_id and actions.sensitivity < incidents.sensitivity;
+    update actions set sensitivity = label
+    from incidents where incidents.id = incident_id and actions.sensitivity < label and source = any (source_ids);
 
     update revisions set revision = revision + 1 where name = 'documents' returning revision into next_revision;
     update documents set revision = next_revision where source_id = source;

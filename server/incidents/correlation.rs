@@ -44,7 +44,7 @@ pub async fn correlate(store: &Store, assets: &Assets) -> Result<()> {
     let untouched = members.iter().filter(|(id, _)| !held.contains(id));
     let homes: HashMap<_, _> =
         untouched.flat_map(|(&id, groups)| groups.iter().map(move |&group| (group, id))).collect();
-    let (mut events, mut reranked, mut placed) = (Vec::new(), false, HashMap::new());
+    let (mut redrawn, mut reranked, mut placed) = (Vec::new(), false, HashMap::new());
     for cluster in &clusters {
         // The oldest number among its groups' incidents, unless a more urgent cluster has taken it.
         let inherited =
@@ -57,14 +57,20 @@ pub async fn correlate(store: &Store, assets: &Assets) -> Result<()> {
         reranked |= rerank(&mut change, id, cluster).await?;
         if before != cluster.groups.iter().copied().collect() {
             redraw(&mut change, id, cluster, &before).await?;
-            let incident = super::get(&mut *change, &Actor::operator(), id).await?;
-            events.push(incident.event(action).with("groups", text::clip(&cluster.groups.iter().join(" "), 2000)));
+            redrawn.push((id, action, cluster));
         }
         placed.extend(cluster.groups.iter().map(|&group| (group, id)));
     }
 
     let unplaced = homes.keys().filter(|group| !placed.contains_key(group)).copied().collect_vec();
     membership::place(&mut change, &unplaced, Placement::Free).await?;
+    let mut events = Vec::new();
+    // Only now has every group that leaves an incident left it.
+    for (id, action, cluster) in redrawn {
+        membership::inherit(&mut change, id).await?;
+        let incident = super::get(&mut *change, &Actor::operator(), id).await?;
+        events.push(incident.event(action).with("groups", text::clip(&cluster.groups.iter().join(" "), 2000)));
+    }
     for (id, groups) in members.into_iter().filter(|(id, _)| !held.contains(id)) {
         events
             .push(dissolve(&mut change, id, groups.iter().filter_map(|group| placed.get(group).copied()).min()).await?);
@@ -92,6 +98,12 @@ async fn standing(db: &mut PgConnection) -> Result<Standing> {
            left join incidents on incidents.id = incident_id left join verdicts on verdicts.group_id = relevant.id"#
     );
     let mut standing = Standing::default();
+    // A person may have escalated an untouched incident's only group into another.
+    let emptied = sqlx::query_scalar!(
+        "select id from incidents
+         where status = 'open' and not held and not exists (select from incident_groups where incident_id = id)"
+    );
+    standing.members.extend(emptied.fetch_all(&mut *db).await?.into_iter().map(|id| (id, HashSet::new())));
     let mut held: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for row in rows.fetch_all(db).await? {
         standing.groups.push(row.id);
@@ -136,8 +148,7 @@ async fn redraw(db: &mut PgConnection, id: IncidentId, cluster: &Cluster, before
     let joining = cluster.groups.iter().filter(|group| !before.contains(group)).copied().collect_vec();
     membership::drop_links_to(db, if cluster.held.is_some() { &joining } else { &cluster.groups }).await?;
     membership::place(db, &joining, Placement::In(id)).await?;
-    membership::add_links(db, &cluster.links).await?;
-    membership::inherit(db, id).await
+    membership::add_links(db, &cluster.links).await
 }
 
 async fn dissolve(db: &mut PgConnection, id: IncidentId, successor: Option<IncidentId>) -> Result<Event> {

@@ -22,10 +22,13 @@ use crate::{
 };
 
 const MAX_TITLE: usize = 200;
+/// What each severity spans of a cluster's urgency.
+const URGENCY_BAND: f64 = 20.0;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Edit {
     moved: Option<Move>,
+    escalated: Option<GroupId>,
     opened: Option<IncidentId>,
     merged: Option<IncidentId>,
     added: Option<SightingId>,
@@ -80,7 +83,7 @@ pub async fn escalate(store: &Store, who: &Actor, group: GroupId, into: Option<I
             "This group belongs to an incident that someone is working on. Detach it there first.",
         ));
     }
-    let mut edit = Edit::default();
+    let mut edit = Edit { escalated: Some(group), ..Edit::default() };
     let id = match (into, current) {
         (Some(id), _) => super::hold(&mut change, who, id).await?.id,
         // It may lie above their clearance; handing a group over reveals nothing of it.
@@ -174,7 +177,7 @@ pub async fn undo(store: &Store, who: &Actor, id: IncidentId, edit: i64) -> Resu
     );
     let row =
         row.fetch_optional(&mut *change).await?.ok_or_else(|| Error::conflict("This edit was already undone."))?;
-    let Edit { moved, opened, merged, added } = row.change.0;
+    let Edit { moved, escalated, opened, merged, added } = row.change.0;
     sqlx::query!("update incidents set status = 'open', merged_into = null where id = $1", merged as _)
         .execute(&mut *change)
         .await?;
@@ -182,6 +185,7 @@ pub async fn undo(store: &Store, who: &Actor, id: IncidentId, edit: i64) -> Resu
     if let Some(moved) = moved {
         move_back(&mut change, who, moved).await?;
     }
+    membership::return_to_queue(&mut change, escalated.as_slice()).await?;
     sqlx::query!(
         "update incidents set status = 'dissolved'
          where id = $1 and not exists (select from incident_groups where incident_id = $1)",
@@ -204,10 +208,6 @@ async fn move_back(db: &mut PgConnection, who: &Actor, Move { groups, from, to }
     }
     let is_open = sqlx::query!("select from incidents where id = $1 and status = 'open'", from.incident() as _);
     let has_ended = from.incident().is_some() && is_open.fetch_optional(&mut *db).await?.is_none();
-    if from == to {
-        // An escalation within the incident that linking had chosen: this puts the group back in the queue.
-        membership::place(db, &groups, Placement::Free).await?;
-    }
     apply(db, who, &Move { groups, from: to, to: if has_ended { Placement::Free } else { from } }).await
 }
 
@@ -269,9 +269,11 @@ async fn insert(
     sensitivity: Sensitivity,
 ) -> Result<IncidentId> {
     let insert = sqlx::query_scalar!(
-        "insert into incidents (title, severity, sensitivity, held, opened_by) values ($1, $2, $3, true, $4) returning id",
+        "insert into incidents (title, severity, least_severity, least_urgency, sensitivity, held, opened_by)
+         values ($1, $2, $2, $3, $4, true, $5) returning id",
         text::required("title", title, MAX_TITLE)?,
         severity as _,
+        URGENCY_BAND * f64::from(severity as u8),
         sensitivity as _,
         who.name,
     );

@@ -69,12 +69,17 @@ pub(super) async fn place(db: &mut PgConnection, groups: &[GroupId], placement: 
         .await?;
     }
     if placement.incident().is_none() {
-        // Back in the queue, or it would be in nobody's sight.
-        storage::lock_unclosed(db, groups).await?;
-        sqlx::query!("update groups set status = 'open' where id = any ($1) and status = 'escalated'", groups as _)
-            .execute(db)
-            .await?;
+        // Or it would be in nobody's sight.
+        return_to_queue(db, groups).await?;
     }
+    Ok(())
+}
+
+pub(super) async fn return_to_queue(db: &mut PgConnection, groups: &[GroupId]) -> Result<()> {
+    storage::lock_unclosed(db, groups).await?;
+    sqlx::query!("update groups set status = 'open' where id = any ($1) and status = 'escalated'", groups as _)
+        .execute(db)
+        .await?;
     Ok(())
 }
 
@@ -82,12 +87,12 @@ pub(super) async fn place(db: &mut PgConnection, groups: &[GroupId], placement: 
 /// title or a reason may quote a group that has left.
 pub(super) async fn inherit(db: &mut PgConnection, incident: IncidentId) -> Result<()> {
     sqlx::query!(
-        "update incidents
-         set severity = coalesce(members.severity, incidents.severity),
-             sensitivity = greatest(members.sensitivity,
-                                    (select max(sensitivity) from incidents where id in (select incident_family($1))))
-         from (select max(severity) as severity, max(sensitivity) as sensitivity
-               from groups join incident_groups on group_id = id where incident_id = $1) as members
+        "with family as (select * from incidents where id in (select incident_family($1))),
+              members as (select groups.* from groups join incident_groups on group_id = id where incident_id = $1)
+         update incidents
+         set severity = greatest(least_severity, coalesce((select max(severity) from members), severity)),
+             sensitivity = greatest((select max(sensitivity) from members), (select max(sensitivity) from family)),
+             source_ids = array(select source_id from members union select unnest(source_ids) from family)
          where id = $1",
         incident.0
     )

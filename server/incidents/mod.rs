@@ -87,7 +87,7 @@ async fn select(
                from incident_groups join groups on groups.id = group_id where incident_id = incidents.id
            ) as members
            where sensitivity <= $1 and ($2::bigint is null or id = $2) and ($3::incident_status is null or status = $3)
-           order by urgency desc, id offset $4 limit $5"#,
+           order by greatest(urgency, least_urgency) desc, id offset $4 limit $5"#,
         who.clearance as _,
         id as _,
         status as _,
