@@ -43,9 +43,24 @@ pub async fn save_suggestion(store: &Store, assets: &Assets, id: GroupId, sugges
     change.commit(&Actor::automation(), event).await
 }
 
+pub async fn save_passages(store: &Store, passages: Vec<(GroupId, Option<PassageId>)>) -> Result<()> {
+    let (groups, passages): (Vec<_>, Vec<_>) = passages.into_iter().unzip();
+    let mut change = store.begin().await?;
+    storage::lock_unclosed(&mut change, &groups).await?;
+    sqlx::query!(
+        "update groups set suggestion = suggestion || jsonb_build_object('passage', new.passage)
+         from unnest($1::bigint[], $2::bigint[]) as new (id, passage) where groups.id = new.id",
+        &groups as _,
+        passages as _,
+    )
+    .execute(&mut *change)
+    .await?;
+    let event = Event::new("queue.runbooks_matched", "groups").with("groups", groups.len());
+    change.commit(&Actor::automation(), event).await
+}
+
 pub async fn rank_all(store: &Store, assets: &Assets) -> Result<()> {
-    let open = sqlx::query_scalar!("select id from groups where status <> 'closed' order by id");
-    for ids in open.fetch_all(&store.pool).await?.chunks(500) {
+    for ids in storage::unclosed(&store.pool).await?.chunks(500) {
         let mut change = store.begin().await?;
         rank(&mut change, assets, ids).await?;
         jobs::enqueue(&mut change, Job::Link).await?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use serde_json::json;
-use sqlx::{PgConnection, types::Json};
+use sqlx::{PgConnection, PgPool, types::Json};
 
 use super::{
     group::{Group, GroupKey, Sighting, Variant},
@@ -81,6 +81,10 @@ async fn fetch(db: &mut PgConnection, ids: &[GroupId], with_variants: bool) -> R
         },
     });
     Ok(stored.collect())
+}
+
+pub async fn unclosed(pool: &PgPool) -> Result<Vec<GroupId>> {
+    Ok(sqlx::query_scalar!("select id from groups where status <> 'closed' order by id").fetch_all(pool).await?)
 }
 
 /// Locks those of `ids` that are not closed, always in one order, and returns them.

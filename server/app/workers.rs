@@ -68,6 +68,7 @@ async fn perform(App { store, assets, index, model }: App, job: Job) -> Result<(
     match job {
         Job::Link => correlation::correlate(&store, &assets).await,
         Job::Reprioritise => ranking::rank_all(&store, &assets).await,
+        Job::MatchRunbooks => triage::runbooks::match_all(&store, &assets, &index).await,
         Job::Suggest { group } => triage::triage(&store, &assets, &index, &model, group).await,
         Job::Narrate { run } => narrative::narrate(&store, &model, run).await,
         Job::Execute { action } => actions::execute(&store, &assets, action).await,

@@ -11,6 +11,8 @@ pub enum Job {
     Link,
     /// Recompute every open group's priority, after the inventory or a source changed.
     Reprioritise,
+    /// Find every open group's runbook passage again, after the documents changed.
+    MatchRunbooks,
     Suggest {
         group: GroupId,
     },
@@ -36,7 +38,7 @@ impl Job {
             Self::Execute { .. } | Self::Expire { .. } => Lane::Containment,
             Self::Link | Self::Reprioritise => Lane::Correlation,
             Self::Narrate { .. } => Lane::Interactive,
-            Self::Suggest { .. } => Lane::Background,
+            Self::Suggest { .. } | Self::MatchRunbooks => Lane::Background,
         }
     }
 }

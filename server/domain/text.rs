@@ -32,9 +32,14 @@ pub fn thousands(number: impl Into<i128>) -> String {
     indicatif::HumanCount(u64::try_from(number.into()).unwrap_or_default()).to_string()
 }
 
+/// A typed name, in the form that it is looked up by.
+pub fn name(typed: &str) -> String {
+    storable(&typed.trim().to_lowercase())
+}
+
 /// A name that is safe to put in a URL, a command line or a configuration snippet.
-pub fn identifier(of: &str, name: &str) -> Result<String> {
-    let name = name.trim().to_lowercase();
+pub fn identifier(of: &str, typed: &str) -> Result<String> {
+    let name = name(typed);
     let is_valid = name.len() <= 64
         && name.starts_with(|c: char| c.is_ascii_alphanumeric())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));

@@ -9,9 +9,9 @@ use sqlx::PgPool;
 
 use super::markdown::{self, Section};
 use crate::{
-    audit::{Event, Store},
-    domain::{Actor, DocumentId, Error, Permission, Result, Sensitivity, Timestamp, Trust, text},
-    platform::database,
+    audit::{Change, Event, Store},
+    domain::{Actor, DocumentId, Error, Job, Permission, Result, Sensitivity, Timestamp, Trust, text},
+    platform::{database, jobs},
     sources::{self, Kind, Settings, Source},
 };
 
@@ -43,6 +43,9 @@ pub async fn shelf(store: &Store, trust: Trust, sensitivity: Sensitivity) -> Res
 /// Adds a document, or replaces the one that `source` has at the same path.
 pub async fn add(store: &Store, who: &Actor, source: &Source, path: &str, file: impl Read) -> Result<DocumentId> {
     who.require(Permission::SubmitDocuments)?;
+    if source.sensitivity > who.clearance {
+        return Err(Error::Forbidden(format!("Your clearance does not reach {} documents.", source.sensitivity)));
+    }
     let path = text::required("file name", path, 500)?;
     let content = decode(&path, file)?;
     let outline = markdown::outline(&content);
@@ -53,8 +56,7 @@ pub async fn add(store: &Store, who: &Actor, source: &Source, path: &str, file: 
     let title = text::clip(&outline.title.unwrap_or_else(stem), 200);
     let hash = Sha256::digest(&content).to_vec();
 
-    let mut change = store.begin().await?;
-    let revision = database::next_revision(&mut change, REVISION).await?;
+    let (mut change, revision) = begin(store).await?;
     let id = sqlx::query_scalar!(
         "insert into documents (source_id, path, title, content, content_hash, revision, added_by)
          values ($1, $2, $3, $4, $5, $6, $7)
@@ -104,8 +106,7 @@ fn decode(path: &str, file: impl Read) -> Result<String> {
 pub async fn remove(store: &Store, who: &Actor, id: DocumentId) -> Result<()> {
     who.require(Permission::SubmitDocuments)?;
     let document = get(&store.pool, who, id).await?;
-    let mut change = store.begin().await?;
-    let revision = database::next_revision(&mut change, REVISION).await?;
+    let (mut change, revision) = begin(store).await?;
     sqlx::query!(
         "with gone as (delete from passages where document_id = $1)
          update documents set removed = true, revision = $2 where id = $1",
@@ -117,6 +118,14 @@ pub async fn remove(store: &Store, who: &Actor, id: DocumentId) -> Result<()> {
     change
         .commit(who, Event::new("document.removed", id).sensitivity(document.sensitivity).with("path", document.path))
         .await
+}
+
+/// A change to the documents, under its revision.
+async fn begin(store: &Store) -> Result<(Change, i64)> {
+    let mut change = store.begin().await?;
+    let revision = database::next_revision(&mut change, REVISION).await?;
+    jobs::enqueue(&mut change, Job::MatchRunbooks).await?;
+    Ok((change, revision))
 }
 
 pub async fn get(pool: &PgPool, who: &Actor, id: DocumentId) -> Result<Document> {

@@ -1,9 +1,14 @@
 //! How are passages found by keyword?
 //!
-//! The index is derived, and can be deleted at any time. There is one shard for each sensitivity and trust class,
+//! The index is derived, and can be deleted between starts. There is one shard for each sensitivity and trust class,
 //! so that not even a score depends on a document that the asker may not read.
 
-use std::{fs, path::Path, sync::Arc};
+use std::{
+    fs::{self, DirBuilder},
+    os::unix::fs::DirBuilderExt,
+    path::Path,
+    sync::Arc,
+};
 
 use itertools::Itertools;
 use sqlx::PgPool;
@@ -66,7 +71,7 @@ impl Index {
     pub fn on_disk(folder: &Path) -> anyhow::Result<Self> {
         let open = || {
             Self::open(|name| {
-                fs::create_dir_all(folder.join(name))?;
+                DirBuilder::new().recursive(true).mode(0o700).create(folder.join(name))?;
                 Ok(Box::new(MmapDirectory::open(folder.join(name))?))
             })
         };
@@ -98,6 +103,7 @@ impl Index {
         let (mut shards, mut revision) = (Vec::new(), i64::MAX);
         for (&sensitivity, &trust) in Sensitivity::ALL.iter().cartesian_product(Trust::ALL) {
             let index = tantivy::Index::open_or_create(directory(&format!("{sensitivity}-{trust}"))?, schema.clone())?;
+            anyhow::ensure!(index.validate_checksum()?.is_empty(), "a file does not match its checksum");
             index.tokenizers().register(ANALYZER, analyzer());
             revision = revision.min(index.load_metas()?.payload.map_or(Ok(0), |revision| revision.parse())?);
             let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
@@ -135,10 +141,8 @@ impl Index {
 
     /// The query is only ever a bag of words: it has no syntax for an attacker to use.
     pub(super) async fn hits(&self, clearance: Clearance, query: &str, limit: usize) -> Result<Vec<(PassageId, f32)>> {
-        let mut words = Vec::new();
-        analyzer().token_stream(query).process(&mut |token| words.push(token.text.clone()));
-        let words = words.iter().unique().take(MAX_QUERY_WORDS);
-        let terms = words.cartesian_product([self.fields.headings, self.fields.text]);
+        let words = words(query);
+        let terms = words.iter().take(MAX_QUERY_WORDS).cartesian_product([self.fields.headings, self.fields.text]);
         let query =
             BooleanQuery::new_multiterms_query(terms.map(|(word, field)| Term::from_field_text(field, word)).collect());
         let readable = self.shards.iter().filter(|shard| shard.labels.0 <= clearance);
@@ -205,6 +209,13 @@ impl Bm25StatisticsProvider for Readable {
     fn doc_freq(&self, term: &Term) -> tantivy::Result<u64> {
         self.0.iter().map(|searcher| searcher.doc_freq(term)).sum()
     }
+}
+
+/// As the index spells them, each once.
+pub(super) fn words(text: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    analyzer().token_stream(text).process(&mut |token| words.push(token.text.clone()));
+    words.into_iter().unique().collect()
 }
 
 fn analyzer() -> TextAnalyzer {

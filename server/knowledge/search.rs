@@ -1,9 +1,11 @@
 //! Which passages match, among those the asker may read? The index proposes; Postgres has the last word.
 
+use std::{cmp::Reverse, collections::HashMap};
+
 use itertools::Itertools;
 use sqlx::PgPool;
 
-use super::Index;
+use super::{Index, index};
 use crate::domain::{Clearance, DocumentId, PassageId, Result, Trust};
 
 /// Several passages of one document may lead the ranking, and only its best is kept.
@@ -29,13 +31,53 @@ impl Index {
         query: &str,
         limit: usize,
     ) -> Result<Vec<(Passage, f32)>> {
-        self.catch_up(pool).await?;
-        let hits = self.hits(clearance, query, limit.saturating_mul(CANDIDATES_PER_RESULT)).await?;
-        let passages = visible(pool, clearance, &hits.iter().map(|(id, _)| *id).collect_vec()).await?;
-        let confirmed =
-            hits.iter().filter_map(|&(id, score)| Some((passages.iter().find(|it| it.id == id)?.clone(), score)));
-        Ok(confirmed.unique_by(|(passage, _)| passage.document).take(limit).collect())
+        let matches = self.matches(pool, clearance, query, limit.saturating_mul(CANDIDATES_PER_RESULT)).await?;
+        Ok(matches.into_iter().unique_by(|(passage, _)| passage.document).take(limit).collect())
     }
+
+    /// A passage to offer unasked, which must be trusted and really be about `subject`: a search always has a best
+    /// hit, even when all it shares is "user". Words of `related` count when shared, and cost nothing when not.
+    pub async fn guidance(
+        &self,
+        pool: &PgPool,
+        clearance: Clearance,
+        subject: &str,
+        related: &str,
+    ) -> Result<Option<Passage>> {
+        let query = format!("{subject} {related}");
+        let (wanted, subject_words) = (telling_words(&query), telling_words(subject).len());
+        let enough = subject_words.div_ceil(3).max(2).min(subject_words.max(1));
+        let matches = self.matches(pool, clearance, &query, CANDIDATES_PER_RESULT).await?;
+        let weighed = matches.into_iter().map(|(passage, _)| (shared_words(&wanted, &passage), passage));
+        let fitting = weighed.filter(|(shared, passage)| *shared >= enough && passage.trust > Trust::Untrusted);
+        Ok(fitting.min_by_key(|(shared, _)| Reverse(*shared)).map(|(_, passage)| passage))
+    }
+
+    async fn matches(
+        &self,
+        pool: &PgPool,
+        clearance: Clearance,
+        query: &str,
+        limit: usize,
+    ) -> Result<Vec<(Passage, f32)>> {
+        self.catch_up(pool).await?;
+        let hits = self.hits(clearance, query, limit).await?;
+        let passages = visible(pool, clearance, &hits.iter().map(|(id, _)| *id).collect_vec()).await?;
+        let mut passages: HashMap<_, _> = passages.into_iter().map(|passage| (passage.id, passage)).collect();
+        Ok(hits.into_iter().filter_map(|(id, score)| Some((passages.remove(&id)?, score))).collect())
+    }
+}
+
+/// Shorter ones are parts of addresses and paths.
+fn telling_words(text: &str) -> Vec<String> {
+    index::words(text).into_iter().filter(|word| word.len() >= 3).collect()
+}
+
+/// A code such as `T1110` is never shared by chance, so it counts twice.
+fn shared_words(wanted: &[String], passage: &Passage) -> usize {
+    let is_code = |word: &str| word.starts_with(char::is_alphabetic) && word.ends_with(char::is_numeric);
+    let found = index::words(&format!("{} {} {}", passage.title, passage.heading, passage.text));
+    wanted.iter().filter(|word| found.contains(word)).map(|word| 1 + usize::from(is_code(word))).sum()
 }
 
 pub async fn passage(pool: &PgPool, clearance: Clearance, id: PassageId) -> Result<Option<Passage>> {

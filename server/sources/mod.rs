@@ -150,7 +150,11 @@ pub async fn update(store: &Store, who: &Actor, id: SourceId, settings: &Setting
         // Clearance must hold from this commit on, so what was derived is relabelled here and not by a job.
         database::lock(&mut change, Lock::Incidents).await?;
         sqlx::query!("call relabel_derived_data($1)", id.0).execute(&mut *change).await?;
-        jobs::enqueue(&mut change, Job::Reprioritise).await?;
+        let job = match source.kind {
+            Kind::Alerts => Job::Reprioritise,
+            Kind::Documents => Job::MatchRunbooks,
+        };
+        jobs::enqueue(&mut change, job).await?;
     }
     change.commit(who, settings.describe(Event::new("source.updated", source.name))).await
 }
@@ -193,7 +197,7 @@ pub async fn get(db: impl PgExecutor<'_>, who: &Actor, id: SourceId) -> Result<S
 }
 
 pub async fn named(db: impl PgExecutor<'_>, name: &str) -> Result<Option<Source>> {
-    Ok(sqlx::query_as!(Source, "select * from sources where name = lower($1)", name.trim()).fetch_optional(db).await?)
+    Ok(sqlx::query_as!(Source, "select * from sources where name = $1", text::name(name)).fetch_optional(db).await?)
 }
 
 pub async fn list(db: impl PgExecutor<'_>, who: &Actor, kind: Kind) -> Result<Vec<Source>> {
