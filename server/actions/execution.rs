@@ -11,7 +11,7 @@ use crate::{
     domain::{ActionId, Actor, Job, Result, Sensitivity},
     identity::users,
     platform::{database, jobs},
-    policy::containment::Permit,
+    policy::containment::{PROPOSAL_LIFETIME, Permit},
 };
 
 pub async fn execute(store: &Store, assets: &Assets, id: ActionId) -> Result<()> {
@@ -58,10 +58,15 @@ async fn permit_as_approved(db: &mut PgConnection, assets: &Assets, action: &Act
     };
     let Some(approver) = approver else { return Ok(Err("The approver's account is disabled.".into())) };
     let review = review(db, assets, &approver, action).await?;
-    if action.approved_digest.as_ref() != Some(&review.digest) {
-        return Ok(Err("The blocklist changed after the approval.".into()));
-    }
-    Ok(review.decision)
+    Ok(match review.decision {
+        Ok(_) if action.approved_digest.as_ref() != Some(&review.digest) => {
+            Err("The blocklist changed after the approval.".into())
+        }
+        Ok(_) if action.decided_at.is_none_or(|approved| review.read_at - approved > PROPOSAL_LIFETIME) => {
+            Err("No worker ran it while its evidence was fresh.".into())
+        }
+        decision => decision,
+    })
 }
 
 /// Ends a proposal or a block whose time is up, or else comes back when it will be.

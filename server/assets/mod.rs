@@ -13,7 +13,7 @@ use tokio::sync::Mutex;
 
 use crate::{
     audit::{Change, Event, Store},
-    domain::{Actor, Job, Permission, Result},
+    domain::{Actor, Error, Job, Permission, Result, text},
     platform::{database, jobs},
 };
 
@@ -66,7 +66,10 @@ pub async fn import_inventory(store: &Store, who: &Actor, assets: &[Asset]) -> R
 
 pub async fn remove(store: &Store, who: &Actor, name: &str) -> Result<()> {
     let mut change = begin(store, who).await?;
-    sqlx::query!("delete from assets where name = $1", name).execute(&mut *change).await?;
+    let removal = sqlx::query!("delete from assets where name = $1", text::storable(name));
+    if removal.execute(&mut *change).await?.rows_affected() == 0 {
+        return Err(Error::NotFound("asset"));
+    }
     change.commit(who, Event::new("asset.removed", name)).await
 }
 

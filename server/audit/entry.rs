@@ -38,7 +38,7 @@ impl Event {
     /// `id` identifies the noun of `action`.
     pub fn new(action: &str, id: impl Display) -> Self {
         let noun = action.split('.').next().unwrap_or_default();
-        let (action, subject) = (action.to_owned(), format!("{noun}:{id}"));
+        let (action, subject) = (action.to_owned(), text::storable(&format!("{noun}:{id}")));
         Self { action, subject, sensitivity: Sensitivity::Internal, details: BTreeMap::new() }
     }
 

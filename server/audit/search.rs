@@ -1,7 +1,7 @@
 //! What may an auditor read of the log?
 
 use super::{Entry, Store};
-use crate::domain::{Actor, Permission, Result};
+use crate::domain::{Actor, Permission, Result, text::storable};
 
 /// Newest first. `text` is a subject such as `action:12`, or the start of an action such as `user.`.
 pub async fn search(store: &Store, who: &Actor, text: &str, before: Option<i64>, limit: i64) -> Result<Vec<Entry>> {
@@ -10,7 +10,7 @@ pub async fn search(store: &Store, who: &Actor, text: &str, before: Option<i64>,
         "select entry from audit_log
          where (subject = $1 or starts_with(action, $1)) and ($2::bigint is null or seq < $2)
          order by seq desc limit $3",
-        text,
+        storable(text.trim()),
         before,
         limit,
     )

@@ -12,6 +12,7 @@ use anyhow::{Context, Result, ensure};
 use crate::{
     alerts::formats::{self, Reading},
     domain::{self, Alert},
+    sources::volume::Counts,
 };
 
 /// A dash is standard input.
@@ -34,16 +35,16 @@ pub fn for_each_alert(
     mut take: impl FnMut(Alert, Vec<u8>) -> Result<()>,
 ) -> Result<()> {
     let context = formats::Context { zone, received: chrono::Utc::now(), mapping: None };
-    let (mut read, mut rejected, mut outcome) = (0_u64, 0_u64, Ok(()));
+    let (mut counts, mut outcome) = (Counts::default(), Ok(()));
     let finished = formats::read(open(path)?, &context, |record| {
         match record.reading {
             Reading::Alert(alert) => {
-                read += 1;
+                counts.accepted += 1;
                 outcome = take(*alert, record.raw);
             }
-            Reading::Ignored => {}
+            Reading::Ignored => counts.ignored += 1,
             Reading::Rejected(reason) => {
-                rejected += 1;
+                counts.rejected += 1;
                 report_rejection(path, record.line, &reason);
             }
         }
@@ -51,8 +52,18 @@ pub fn for_each_alert(
     });
     outcome?;
     finished.with_context(|| path.display().to_string())?;
-    ensure!(read > 0 || rejected == 0, "no record of {} could be read", path.display());
+    ensure!(counts.accepted > 0 || counts.rejected == 0, "no record of {} could be read", path.display());
+    if counts.accepted == 0 {
+        report_counts(path, counts);
+    }
     Ok(())
+}
+
+pub fn report_counts(path: &Path, counts: Counts) {
+    match counts.total() {
+        0 => eprintln!("{} holds no records", path.display()),
+        _ => eprintln!("{}: {counts}", path.display()),
+    }
 }
 
 /// A reason may quote the record, whose control characters must not reach the terminal.

@@ -41,7 +41,7 @@ impl Import {
             for (line, reason) in &report.rejections {
                 files::report_rejection(path, *line, reason);
             }
-            eprintln!("{}: {}", path.display(), report.counts);
+            files::report_counts(path, report.counts);
             total += report.counts;
             if let Some(stopped) = report.stopped {
                 outcome = outcome.and(Err(stopped).with_context(|| path.display().to_string()));

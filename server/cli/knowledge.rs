@@ -48,11 +48,15 @@ impl Knowledge {
             Self::Add { paths, trust, sensitivity } => {
                 let shelf = documents::shelf(store, trust, sensitivity).await?;
                 let paths: Vec<_> = paths.iter().map(|path| files_under(path)).flatten_ok().try_collect()?;
+                ensure!(!paths.is_empty(), "there is no Markdown or text file (.md, .markdown or .txt) to add");
+                let add = async |path: &Path| {
+                    anyhow::Ok(
+                        documents::add(store, &operator, &shelf, &path.to_string_lossy(), files::open(path)?).await?,
+                    )
+                };
                 let mut failures = 0;
                 for path in &paths {
-                    if let Err(error) =
-                        documents::add(store, &operator, &shelf, &path.to_string_lossy(), files::open(path)?).await
-                    {
+                    if let Err(error) = add(path).await {
                         failures += 1;
                         eprintln!("{error:#}");
                     }

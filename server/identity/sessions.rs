@@ -9,7 +9,7 @@ use sqlx::{PgConnection, PgPool};
 use super::{passwords, throttle, users};
 use crate::{
     audit::{Event, Store},
-    domain::{Actor, Result, SessionId, UserId},
+    domain::{Actor, Result, SessionId, UserId, text},
 };
 
 const IDLE_LIMIT: TimeDelta = TimeDelta::hours(2);
@@ -18,7 +18,7 @@ pub const LIFETIME: TimeDelta = TimeDelta::hours(12);
 
 /// Nothing for a wrong name or password, without saying which.
 pub async fn sign_in(store: &Store, name: &str, password: &str, address: IpAddr) -> Result<Option<SessionId>> {
-    let name = name.trim().to_lowercase();
+    let name = text::name(name);
     let attempt = throttle::admit(&store.pool, &name, address).await?;
     let user = sqlx::query!("select id, password_hash from users where name = $1 and not disabled", name);
     let (user, hash) = user.fetch_optional(&store.pool).await?.map(|user| (user.id, user.password_hash)).unzip();

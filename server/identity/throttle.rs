@@ -25,7 +25,8 @@ pub struct Attempt {
 }
 
 pub async fn admit(pool: &PgPool, name: &str, address: IpAddr) -> Result<Attempt> {
-    // One IPv6 subscriber holds a whole /64.
+    // One IPv6 subscriber holds a whole /64. An IPv6 socket shows all IPv4 clients within a single one.
+    let address = address.to_canonical();
     let address = IpNet::new_assert(address, if address.is_ipv4() { 32 } else { 64 }).trunc();
     let attempt = Attempt { name: Sha256::digest(name).into(), address };
     let mut tx = pool.begin().await?;

@@ -6,7 +6,7 @@ use sqlx::{PgConnection, PgExecutor, PgPool};
 use super::users;
 use crate::{
     audit::{Event, Store},
-    domain::{Actor, Permission, Result, SourceId, UserId},
+    domain::{Actor, Permission, Result, SourceId, UserId, text},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
@@ -35,7 +35,7 @@ pub async fn issue_for_user(store: &Store, who: &Actor, name: &str) -> Result<St
     let mut change = store.begin().await?;
     let user = users::id_of(&mut *change, name).await?;
     let token = issue(&mut change, Bearer::User(user)).await?;
-    change.commit(who, Event::new("user.token_issued", name)).await?;
+    change.commit(who, Event::new("user.token_issued", text::name(name))).await?;
     Ok(token)
 }
 

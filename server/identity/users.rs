@@ -69,7 +69,7 @@ pub async fn set_password(store: &Store, who: &Actor, name: &str, password: &str
     let user = id_of(&mut *change, name).await?;
     sqlx::query!("update users set password_hash = $2 where id = $1", user.0, hash).execute(&mut *change).await?;
     sessions::end_all(&mut change, user).await?;
-    change.commit(who, Event::new("user.password_set", name)).await
+    change.commit(who, Event::new("user.password_set", text::name(name))).await
 }
 
 async fn assign_roles(db: &mut PgConnection, user: UserId, wanted: &[String]) -> Result<()> {
@@ -104,7 +104,7 @@ pub async fn actor(db: impl PgExecutor<'_>, user: UserId) -> Result<Option<Actor
 }
 
 pub async fn id_of(db: impl PgExecutor<'_>, name: &str) -> Result<UserId> {
-    let user = sqlx::query_scalar!("select id from users where name = lower($1)", name).fetch_optional(db).await?;
+    let user = sqlx::query_scalar!("select id from users where name = $1", text::name(name)).fetch_optional(db).await?;
     user.ok_or_else(|| Error::Invalid(format!("There is no user named {name}.")))
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use sqlx::{PgConnection, PgPool, types::Json};
 
-use crate::domain::{Job, Lane, Result, Timestamp};
+use crate::domain::{Job, Lane, Result, Timestamp, text};
 
 const LEASE: Duration = Duration::from_secs(15);
 const MAX_ATTEMPTS: i32 = 8;
@@ -89,7 +89,7 @@ impl Claim {
                              failed_at = case when $3 then now() end
              where id = $1",
             self.id,
-            error,
+            text::storable(error),
             self.attempts >= MAX_ATTEMPTS,
         )
         .execute(pool)
