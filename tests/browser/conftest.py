@@ -1,0 +1,113 @@
+"""The real binary, its private Postgres, the real test model and a real Chromium.
+
+Set VIGIE_SCREENSHOTS to a folder to keep a light and a dark picture of each screen.
+"""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+BINARY = os.environ["VIGIE_BINARY"]
+MODELS = Path(os.environ.get("VIGIE_MODELS_DIR") or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "vigie/models")
+TEST_MODEL = MODELS / "SmolLM2-135M-Instruct-Q8_0.gguf"
+
+# The model shares two cores with everything else.
+expect.set_options(timeout=60_000)
+
+
+class Server:
+    def __init__(self, browser, *flags):
+        self.browser = browser
+        self.data = Path(tempfile.mkdtemp(prefix="vigie-browser-", dir="/tmp"))
+        self.process = subprocess.Popen(
+            [BINARY, "serve", "--listen", "127.0.0.1:0", "--data-dir", self.data, *flags], stdout=subprocess.PIPE, text=True
+        )
+        self.welcome = ""
+        for line in self.process.stdout:
+            self.welcome += line
+            if line.startswith("Vigie is at "):
+                self.url = line.split()[-1].rstrip("/")
+                break
+        else:
+            pytest.fail("the server did not start")
+        self.pages, self.faults = [], []
+
+    def command(self, *arguments):
+        return subprocess.run([BINARY, *arguments, "--data-dir", self.data], check=True, capture_output=True, text=True).stdout
+
+    def visitor(self, **options):
+        page = self.browser.new_page(**{"base_url": self.url, "viewport": {"width": 1440, "height": 900}, **options})
+        page.on("pageerror", lambda error: self.faults.append(str(error)))
+        page.on("console", lambda message: "Content Security Policy" in message.text and self.faults.append(message.text))
+        page.on("request", lambda request: request.url.startswith(self.url) or self.faults.append(request.url))
+        page.on("response", lambda response: response.status >= 500 and self.faults.append(response.url))
+        self.pages.append(page)
+        return page
+
+    def sign_in(self, name, password=None, **options):
+        page = self.visitor(**options)
+        page.goto("/")
+        page.get_by_label("Name").fill(name)
+        page.get_by_label("Password").fill(password or re.search(rf"^ +{name} +\w+ +(\w+)$", self.welcome, re.M)[1])
+        page.get_by_role("button", name="Sign in").click()
+        expect(page.get_by_role("navigation", name="Main")).to_be_visible()
+        return page
+
+    def model_worker(self):
+        children = "".join(path.read_text() for path in Path(f"/proc/{self.process.pid}/task").glob("*/children"))
+        return next(int(pid) for pid in children.split() if b"model-worker" in Path(f"/proc/{pid}/cmdline").read_bytes())
+
+    def stop(self):
+        for page in self.pages:
+            page.close()
+        self.process.send_signal(signal.SIGINT)
+        assert self.process.wait(30) == 0
+        assert not (self.data / "postgres/postmaster.pid").exists()
+        shutil.rmtree(self.data)
+        assert self.faults == []
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        chromium = os.environ.get("VIGIE_CHROMIUM") or shutil.which("chromium")
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def serve(browser):
+    servers = []
+
+    def start(*flags):
+        servers.append(Server(browser, *flags))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()
+
+
+@pytest.fixture
+def test_model():
+    return TEST_MODEL
+
+
+@pytest.fixture
+def look():
+    """Checks that a screen fits its window, and photographs it on request."""
+
+    def look(page, name):
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{name} scrolls sideways"
+        if folder := os.environ.get("VIGIE_SCREENSHOTS"):
+            for scheme in ("dark", "light"):
+                page.emulate_media(color_scheme=scheme)
+                page.screenshot(path=f"{folder}/{name}-{scheme}.png", full_page=True, animations="disabled", caret="initial")
+
+    return look
