@@ -3,5 +3,16 @@
 // Helpers outside `#[test]` functions are test code too.
 #![allow(clippy::unwrap_used)]
 
+mod actions;
+mod audit;
+mod commands;
+mod demo;
+mod guarantees;
 pub mod harness;
+mod identity;
+mod incidents;
+mod ingest;
+mod jobs;
+mod knowledge;
 mod model;
+mod narrative;

@@ -43,7 +43,7 @@ pub const VERBS: &[Verb] = &[
     verb(Connect, Some(Success), &["connected to"], &[]),
     verb(Connect, Some(Blocked), &["was kept from reaching"], &[]),
     verb(Connect, None, &["sent traffic to", "contacted"], &[]),
-    verb(Request, Some(Success), &["got a successful reply from"], &[]),
+    verb(Request, Some(Success), &["made successful web requests to"], &[]),
     verb(Request, Some(Failure), &["sent failing web requests to"], &[]),
     verb(Request, None, &["sent web traffic to", "made web requests to"], &["requested"]),
     verb(Scan, None, &["probed", "scanned"], &[]),

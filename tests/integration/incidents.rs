@@ -1,0 +1,230 @@
+//! People reshape incidents, and linking respects what they did.
+
+use std::collections::HashSet;
+
+use itertools::Itertools;
+use serde_json::Value;
+use vigie::{
+    alerts::{queue, verdicts},
+    domain::{Actor, EntityKind, GroupId, IncidentId, Origin, Sensitivity::Internal, Severity, Verdict},
+    incidents::{self, Incident, Status, edits, entities, membership},
+};
+
+use crate::harness::{Vigie, ago, alert, assert_refused};
+
+/// Two unrelated attacks, linked by automation: A, B and C on one host, and X and Y a day earlier on another.
+struct Day {
+    vigie: Vigie,
+    analyst: Actor,
+    abc: IncidentId,
+    xy: IncidentId,
+}
+
+fn on_web(title: &str, minutes_ago: i64) -> Value {
+    alert(ago(minutes_ago), "high", title, &["place host web-01", "actor ip 203.0.113.9"])
+}
+
+fn on_mail(title: &str, severity: &str) -> Value {
+    alert(ago(1500), severity, title, &["place host mail-01", "actor ip 198.51.100.4"])
+}
+
+impl Day {
+    async fn begin() -> Self {
+        let vigie = Vigie::start().await;
+        vigie
+            .send([on_web("A", 50), on_web("B", 40), on_web("C", 30), on_mail("X", "critical"), on_mail("Y", "high")])
+            .await;
+        vigie.settle().await;
+        let (abc, xy) = (vigie.group("A").await.incident.unwrap(), vigie.group("X").await.incident.unwrap());
+        let day = Self { analyst: vigie.user("ana", "analyst_l2").await, vigie, abc, xy };
+        day.assert_shape("ABC XY").await;
+        day
+    }
+
+    async fn id(&self, title: &str) -> GroupId {
+        self.vigie.group(title).await.id
+    }
+
+    async fn get(&self, id: IncidentId) -> Incident {
+        incidents::get(&self.vigie.pool, &self.analyst, id).await.unwrap()
+    }
+
+    async fn undo_last(&self, id: IncidentId) {
+        let history = edits::history(&self.vigie.pool, &self.get(id).await).await.unwrap();
+        let last = history.iter().find(|edit| !edit.undone).unwrap();
+        edits::undo(&self.vigie.store, &self.analyst, id, last.id).await.unwrap();
+    }
+
+    /// Once linking has had its say: each open incident's titles, or a dash, with its groups connected by links.
+    async fn assert_shape(&self, expected: &str) {
+        self.vigie.settle().await;
+        let (mut db, mut shapes) = (self.vigie.pool.acquire().await.unwrap(), Vec::new());
+        for incident in self.vigie.incidents().await {
+            let groups = membership::groups(&mut db, &incident).await.unwrap();
+            let links = membership::links(&mut db, &incident).await.unwrap();
+            let mut reached: HashSet<_> = groups.iter().map(|group| group.id).take(1).collect();
+            for link in links.iter().cycle().take(links.len().pow(2)) {
+                if reached.contains(&link.from) || reached.contains(&link.to) {
+                    reached.extend([link.from, link.to]);
+                }
+            }
+            assert_eq!(reached.len(), groups.len(), "INC-{} is in pieces: {links:?}", incident.id);
+            assert!(links.iter().all(|link| !link.reason.is_empty()));
+            let titles = groups.iter().map(|group| &group.title).sorted().join("");
+            shapes.push(if titles.is_empty() { "-".into() } else { titles });
+        }
+        assert_eq!(shapes.iter().sorted().join(" "), expected);
+    }
+}
+
+#[tokio::test]
+async fn an_incident_keeps_its_number_as_late_alerts_join() {
+    let day = Day::begin().await;
+    day.vigie.send([on_web("D", 60)]).await;
+    day.assert_shape("ABCD XY").await;
+    assert_eq!(day.vigie.group("D").await.incident, Some(day.abc));
+}
+
+#[tokio::test]
+async fn a_group_judged_harmless_leaves_and_takes_its_severity_along() {
+    let day = Day::begin().await;
+    assert_eq!(day.get(day.xy).await.severity, Severity::Critical);
+    day.vigie.send([on_mail("Z", "high")]).await;
+    verdicts::record(&day.vigie.store, &day.analyst, day.id("X").await, Verdict::Benign, "", 1).await.unwrap();
+    day.assert_shape("ABC YZ").await;
+    assert_eq!(day.get(day.xy).await.severity, Severity::High);
+}
+
+#[tokio::test]
+async fn escalating_hands_a_group_to_its_incident_or_to_a_new_one() {
+    let day = Day::begin().await;
+    let (store, analyst) = (&day.vigie.store, &day.analyst);
+    assert_eq!(edits::escalate(store, analyst, day.id("B").await, None).await.unwrap(), day.abc);
+    assert_refused(edits::escalate(store, analyst, day.id("B").await, None).await, "just escalated");
+    assert_refused(edits::escalate(store, analyst, day.id("A").await, Some(day.xy)).await, "Detach it there first");
+
+    day.vigie.send([alert(ago(9000), "info", "L", &["place host lab-01"])]).await;
+    let own = edits::escalate(store, analyst, day.id("L").await, None).await.unwrap();
+    day.assert_shape("ABC L XY").await;
+    day.undo_last(own).await;
+    day.assert_shape("ABC XY").await;
+    assert_eq!(day.vigie.group("L").await.status, queue::Status::Open);
+}
+
+#[tokio::test]
+async fn undoing_an_escalation_puts_the_group_back_in_the_queue() {
+    let day = Day::begin().await;
+    edits::escalate(&day.vigie.store, &day.analyst, day.id("C").await, Some(day.xy)).await.unwrap();
+    assert_eq!(day.get(day.xy).await.groups, 3);
+    day.undo_last(day.xy).await;
+    day.assert_shape("ABC XY").await;
+    assert_eq!(day.vigie.group("C").await.status, queue::Status::Open);
+}
+
+#[tokio::test]
+async fn an_untouched_incident_that_loses_every_group_is_dissolved() {
+    let day = Day::begin().await;
+    for title in ["X", "Y"] {
+        edits::escalate(&day.vigie.store, &day.analyst, day.id(title).await, Some(day.abc)).await.unwrap();
+    }
+    day.assert_shape("ABCXY").await;
+    assert_eq!(day.get(day.xy).await.status, Status::Dissolved);
+}
+
+#[tokio::test]
+async fn an_incident_opened_by_hand_ranks_by_the_severity_it_was_given() {
+    let vigie = Vigie::start().await;
+    let analyst = vigie.user("ana", "analyst_l1").await;
+    vigie.send([on_web("A", 5), on_web("B", 4), alert(ago(9000), "info", "L", &["place host lab-01"])]).await;
+    let call = edits::open(&vigie.store, &analyst, "Ransom note", Severity::Critical, Internal).await.unwrap();
+    for escalated in [None, Some(vigie.group("L").await.id)] {
+        if let Some(group) = escalated {
+            edits::escalate(&vigie.store, &analyst, group, Some(call)).await.unwrap();
+        }
+        vigie.settle().await;
+        let ranked = vigie.incidents().await.into_iter().map(|it| (it.id == call, it.severity)).collect_vec();
+        assert_eq!(ranked, [(true, Severity::Critical), (false, Severity::High)]);
+    }
+}
+
+#[tokio::test]
+async fn an_added_entity_follows_a_merge_and_can_be_undone() {
+    let day = Day::begin().await;
+    let add = async |value| edits::add_entity(&day.vigie.store, &day.analyst, day.xy, EntityKind::Ip, value).await;
+    let added = async |incident| {
+        let named = entities::of(&mut day.vigie.pool.acquire().await.unwrap(), &day.get(incident).await).await.unwrap();
+        named.into_iter().filter(|it| it.entity.origin == Origin::Person).map(|it| it.entity.value).join(" ")
+    };
+    add("192.0.2[.]77").await.unwrap();
+    assert_refused(add("192.0.2.77").await, "already added");
+    assert_refused(add("not an address").await, "not a valid ip");
+    edits::merge(&day.vigie.store, &day.analyst, day.xy, day.abc).await.unwrap();
+    assert_eq!(added(day.abc).await, "192.0.2.77");
+    day.undo_last(day.abc).await;
+    day.undo_last(day.xy).await;
+    assert_eq!((added(day.abc).await, added(day.xy).await), (String::new(), String::new()));
+}
+
+#[tokio::test]
+async fn a_merge_holds_until_it_is_undone() {
+    let day = Day::begin().await;
+    let junior = day.vigie.user("jun", "analyst_l1").await;
+    assert_refused(edits::merge(&day.vigie.store, &junior, day.xy, day.abc).await, "manage incidents");
+    assert_refused(edits::merge(&day.vigie.store, &day.analyst, day.xy, day.xy).await, "into itself");
+    edits::merge(&day.vigie.store, &day.analyst, day.xy, day.abc).await.unwrap();
+    day.vigie.send([on_web("D", 20)]).await;
+    day.assert_shape("ABCDXY").await;
+    assert_refused(edits::merge(&day.vigie.store, &day.analyst, day.abc, day.xy).await, "is merged");
+    day.undo_last(day.abc).await;
+    day.assert_shape("ABCD XY").await;
+}
+
+#[tokio::test]
+async fn a_split_holds_until_it_is_undone() {
+    let day = Day::begin().await;
+    let (store, analyst, all) = (&day.vigie.store, &day.analyst, [day.id("X").await, day.id("Y").await]);
+    assert_refused(edits::split(store, analyst, day.xy, &all).await, "at least one");
+    assert_refused(edits::split(store, analyst, day.abc, &all).await, "of this incident");
+    edits::split(store, analyst, day.abc, &[day.id("B").await]).await.unwrap();
+    day.assert_shape("AC B XY").await;
+    day.undo_last(day.abc).await;
+    day.assert_shape("ABC XY").await;
+}
+
+#[tokio::test]
+async fn a_detached_group_stays_out_though_it_goes_on() {
+    let day = Day::begin().await;
+    edits::rename(&day.vigie.store, &day.analyst, day.abc, "The shop").await.unwrap();
+    edits::detach(&day.vigie.store, &day.analyst, day.abc, &[day.id("A").await]).await.unwrap();
+    day.vigie.send([on_web("A", 10), on_web("D", 9)]).await;
+    day.assert_shape("BCD XY").await;
+    assert_eq!(day.get(day.abc).await.title, "The shop");
+    day.undo_last(day.abc).await;
+    day.assert_shape("ABCD XY").await;
+}
+
+#[tokio::test]
+async fn an_edit_cannot_be_undone_past_a_later_one() {
+    let day = Day::begin().await;
+    let (store, analyst) = (&day.vigie.store, &day.analyst);
+    edits::merge(store, analyst, day.xy, day.abc).await.unwrap();
+    edits::detach(store, analyst, day.abc, &[day.id("X").await]).await.unwrap();
+    let merge = edits::history(&day.vigie.pool, &day.get(day.abc).await).await.unwrap()[1].id;
+    assert_refused(edits::undo(store, analyst, day.abc, merge).await, "moved again");
+    day.assert_shape("ABCY").await;
+}
+
+#[tokio::test]
+async fn closing_decides_the_groups_seen_and_later_alerts_make_a_new_incident() {
+    let day = Day::begin().await;
+    let close = async |seen| {
+        incidents::close(&day.vigie.store, &day.analyst, day.abc, Verdict::TruePositive, "Rebuilt", seen).await
+    };
+    assert_refused(close(2).await, "groups changed");
+    close(3).await.unwrap();
+    assert_eq!(day.vigie.group("C").await.verdict, Some(Verdict::TruePositive));
+    day.vigie.send([on_web("A", 5), on_web("D", 4)]).await;
+    day.assert_shape("AD XY").await;
+    incidents::reopen(&day.vigie.store, &day.analyst, day.abc).await.unwrap();
+    day.assert_shape("ABC AD XY").await;
+}
