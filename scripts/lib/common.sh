@@ -19,4 +19,5 @@ usage() {
 has() { command -v "$1" >/dev/null; }
 
 source scripts/lib/needs.sh
+source scripts/lib/opensearch.sh
 source scripts/lib/postgres.sh

@@ -1,11 +1,14 @@
 //! How are the parts wired into one running application?
 
 pub mod demo;
+mod message;
+pub mod polling;
+pub mod syslog;
 pub mod workers;
 
 use crate::{
-    alerts::ingest::Intake, assets::Assets, audit::Store, domain::Actor, knowledge::Index, model::Model,
-    sources::Source,
+    alerts::ingest::Intake, assets::Assets, audit::Store, connectors::vault::Vault, domain::Actor, knowledge::Index,
+    model::Model, sources::Source,
 };
 
 /// Cheap to clone.
@@ -15,11 +18,17 @@ pub struct App {
     pub assets: Assets,
     pub index: Index,
     pub model: Model,
+    pub vault: Vault,
 }
 
 impl App {
     pub fn new(store: Store, index: Index, model: Model) -> Self {
-        Self { store, assets: Assets::default(), index, model }
+        Self { store, assets: Assets::default(), index, model, vault: Vault::default() }
+    }
+
+    /// Without one, no credential can be saved or used.
+    pub fn with_vault(self, vault: Vault) -> Self {
+        Self { vault, ..self }
     }
 
     pub fn intake<'a>(&'a self, who: &'a Actor, source: &'a Source) -> Intake<'a> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use tokio_util::sync::CancellationToken;
 
-use super::App;
+use super::{App, polling};
 use crate::{
     actions,
     alerts::ranking,
@@ -24,7 +24,8 @@ const HOUSEKEEPING_PERIOD: Duration = Duration::from_secs(600);
 /// Runs until `stop`. A job cut short goes back to the queue.
 pub async fn run(app: App, stop: CancellationToken) {
     let lanes = join_all(Lane::ALL.iter().map(|&lane| tokio::spawn(work(app.clone(), lane, stop.clone()))));
-    tokio::join!(lanes, stop.run_until_cancelled(keep_house(&app)));
+    let polls = polling::run(app.clone(), stop.clone());
+    tokio::join!(lanes, polls, stop.run_until_cancelled(keep_house(&app)));
 }
 
 async fn work(app: App, lane: Lane, stop: CancellationToken) {
@@ -64,7 +65,7 @@ async fn take_one(app: &App, lane: Lane, stop: &CancellationToken) -> Result<boo
     Ok(true)
 }
 
-async fn perform(App { store, assets, index, model }: App, job: Job) -> Result<()> {
+async fn perform(App { store, assets, index, model, .. }: App, job: Job) -> Result<()> {
     match job {
         Job::Link => correlation::correlate(&store, &assets).await,
         Job::Reprioritise => ranking::rank_all(&store, &assets).await,

@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use clap::Subcommand;
 
-use super::{Location, files};
+use super::{Location, files, poll::Poll};
 use crate::{
     assets::{self, attack, inventory_csv},
     audit::{self, Verification},
@@ -88,11 +88,16 @@ pub enum Source {
         #[arg(long, default_value = "UTC")]
         zone: String,
     },
+    /// Fetch a source's alerts from Elasticsearch, OpenSearch or the Wazuh indexer
+    Poll(Box<Poll>),
 }
 
 impl Source {
     pub async fn run(self, location: &Location) -> Result<()> {
-        let Self::Add { name, sensitivity, trust, zone } = self;
+        let (name, sensitivity, trust, zone) = match self {
+            Self::Add { name, sensitivity, trust, zone } => (name, sensitivity, trust, zone),
+            Self::Poll(poll) => return poll.run(location).await,
+        };
         let (installation, settings) =
             (location.open().await?, Settings { sensitivity, trust, zone, ..Settings::default() });
         let (_, token) =

@@ -4,10 +4,12 @@ mod admin;
 mod benchmark;
 mod doctor;
 mod files;
+mod forward;
 mod import;
 mod knowledge;
 mod models;
 mod offline;
+mod poll;
 mod serve;
 
 use std::{
@@ -24,6 +26,7 @@ use tracing_subscriber::EnvFilter;
 use crate::{
     app::App,
     audit::Store,
+    connectors::vault::Vault,
     knowledge::Index,
     model::{self, Model},
     platform::{self, DataDir, Database},
@@ -56,6 +59,8 @@ enum Command {
     Source(admin::Source),
     /// Store and group the alerts in files
     Import(import::Import),
+    /// Follow a growing log through rotation, and push its lines. Needs no database
+    Forward(forward::Forward),
     /// Print the alerts in files in Vigie's own shape, one a line. Needs no database
     Parse(offline::Parse),
     /// Group, link and triage a file as the app would, storing nothing. Needs no database
@@ -109,7 +114,8 @@ impl Location {
         let data_dir = self.data_dir()?;
         let database = Database::open(self.database_url.as_deref().filter(|url| !url.is_empty()), &data_dir).await?;
         let store = Store::open(database.pool.clone(), &data_dir).await?;
-        Ok(Installation { app: App::new(store, Index::in_memory()?, Model::absent()), _database: database })
+        let app = App::new(store, Index::in_memory()?, Model::absent()).with_vault(Vault::open(&data_dir)?);
+        Ok(Installation { app, _database: database })
     }
 }
 
@@ -155,6 +161,7 @@ async fn dispatch(Cli { location, model, command }: Cli) -> Result<()> {
         Command::Token(token) => interruptible(token.run(&location)).await,
         Command::Source(source) => interruptible(source.run(&location)).await,
         Command::Import(import) => interruptible(import.run(&location)).await,
+        Command::Forward(forward) => forward.run(&location).await,
         Command::Parse(parse) => parse.run(),
         Command::Triage(triage) => triage.run(&model).await,
         Command::Inventory(inventory) => interruptible(inventory.run(&location)).await,

@@ -4,13 +4,13 @@ use std::{net::SocketAddr, time::Duration};
 
 use anyhow::{Context, Result};
 use clap::Args;
-use tokio::net::TcpListener;
+use tokio::{net::TcpListener, task::JoinSet};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use super::{Location, models::Choice};
 use crate::{
-    app::{App, demo, workers},
+    app::{App, demo, syslog, workers},
     identity::setup,
     knowledge::Index,
     model::{Model, ModelError},
@@ -30,6 +30,9 @@ pub struct Serve {
     /// Load a day in a small company, and print a password for one account of each role
     #[arg(long)]
     demo: bool,
+    /// Take syslog into a source, over TCP and UDP or only tcp://ADDR or udp://ADDR. Senders are not authenticated
+    #[arg(long, env = "VIGIE_SYSLOG", value_delimiter = ',', value_name = "SOURCE=ADDR")]
+    syslog: Vec<syslog::Endpoint>,
 }
 
 impl Serve {
@@ -42,18 +45,31 @@ impl Serve {
         let url = self.public_url.clone().map_or_else(|| local_url(listener.local_addr()?), Ok)?;
         let installation = location.open().await?;
         let index = Index::on_disk(&data_dir.private_folder("index")?)?;
-        let app = App::new(installation.app.store.clone(), index, choice.start()?);
+        let app = App { index, model: choice.start()?, ..installation.app.clone() };
         tokio::spawn(report_model(app.model.clone()));
+        let stop = CancellationToken::new();
+        let syslog = self.listen_for_syslog(&app, &stop).await?;
         self.welcome(&app, &url).await?;
 
-        let stop = CancellationToken::new();
         let workers = tokio::spawn(workers::run(app.clone(), stop.clone()));
         let server = tokio::spawn(web::serve(listener, Site::new(app, url), stop.clone()));
         signal.await;
         eprintln!("Stopping.");
         stop.cancel();
-        tokio::time::timeout(GRACE, async { tokio::join!(server, workers) }).await.ok();
+        tokio::time::timeout(GRACE, async { tokio::join!(server, workers, syslog.join_all()) }).await.ok();
         Ok(())
+    }
+
+    async fn listen_for_syslog(&self, app: &App, stop: &CancellationToken) -> Result<JoinSet<()>> {
+        let mut listeners = JoinSet::new();
+        for endpoint in &self.syslog {
+            let listener = syslog::Listener::bind(app, endpoint).await?;
+            for address in listener.addresses() {
+                println!("Syslog for {} is at {address}", listener.source().name);
+            }
+            listeners.spawn(listener.run(app.clone(), stop.clone()));
+        }
+        Ok(listeners)
     }
 
     async fn welcome(&self, app: &App, url: &Url) -> Result<()> {

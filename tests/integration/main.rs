@@ -3,5 +3,8 @@
 // Helpers outside `#[test]` functions are test code too.
 #![allow(clippy::unwrap_used)]
 
+mod forward;
 pub mod harness;
 mod model;
+mod polling;
+mod syslog;

@@ -1,0 +1,63 @@
+//! How is a request that carries a credential made? It follows no redirect, and its reply is bounded in time and size.
+
+use std::time::Duration;
+
+use reqwest::{
+    Client, ClientBuilder, RequestBuilder, StatusCode,
+    header::{HeaderValue, LOCATION},
+    redirect::Policy,
+};
+use url::Url;
+
+const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("The server cannot be reached: {0}.")]
+    Unreachable(String),
+    #[error("The server redirects to {0}. Credentials never follow a redirect, so give the final address.")]
+    Redirected(String),
+    #[error("The server's reply is larger than {} MiB.", .0 >> 20)]
+    TooLarge(usize),
+}
+
+impl From<reqwest::Error> for Failure {
+    fn from(error: reqwest::Error) -> Self {
+        Self::Unreachable(anyhow::Error::new(error.without_url()).root_cause().to_string())
+    }
+}
+
+pub fn client(patience: Duration) -> ClientBuilder {
+    crate::platform::install_tls();
+    let client = Client::builder().user_agent(concat!("vigie/", env!("CARGO_PKG_VERSION")));
+    client.redirect(Policy::none()).connect_timeout(CONNECT_PATIENCE).timeout(patience)
+}
+
+/// A value that debug output leaves out. None if a header cannot hold it.
+pub fn secret_header(text: &str) -> Option<HeaderValue> {
+    let mut value = HeaderValue::from_str(text).ok()?;
+    value.set_sensitive(true);
+    Some(value)
+}
+
+/// An address is shown and logged, so it must hold no secret.
+pub fn has_no_login(url: &Url) -> bool {
+    url.username().is_empty() && url.password().is_none()
+}
+
+pub async fn exchange(request: RequestBuilder, max_bytes: usize) -> Result<(StatusCode, Vec<u8>), Failure> {
+    let mut response = request.send().await?;
+    if response.status().is_redirection() {
+        let target = response.headers().get(LOCATION).and_then(|to| response.url().join(to.to_str().ok()?).ok());
+        let origin = target.map(|target| target.origin().ascii_serialization() + target.path());
+        return Err(Failure::Redirected(origin.unwrap_or_else(|| "another address".into())));
+    }
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > max_bytes {
+            return Err(Failure::TooLarge(max_bytes));
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok((response.status(), body))
+}
