@@ -29,7 +29,7 @@ impl Import {
         self.files.iter().try_for_each(|path| files::open(path).map(drop))?;
         let installation = location.open().await?;
         let (app, operator) = (&installation.app, Actor::operator());
-        let settings = Settings { silent_after_hours: 0, ..Settings::default() };
+        let settings = Settings::for_files();
         let source = sources::named_or_new(&app.store, &operator, &self.source, Kind::Alerts, &settings).await?;
 
         let (mut total, mut outcome) = (Counts::default(), Ok(()));
@@ -41,7 +41,7 @@ impl Import {
             for (line, reason) in &report.rejections {
                 files::report_rejection(path, *line, reason);
             }
-            eprintln!("{}: {}", path.display(), report.counts);
+            files::report_counts(path, report.counts);
             total += report.counts;
             if let Some(stopped) = report.stopped {
                 outcome = outcome.and(Err(stopped).with_context(|| path.display().to_string()));
