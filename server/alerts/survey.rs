@@ -48,7 +48,8 @@ pub async fn draft_inventory(pool: &PgPool, who: &Actor, inventory: &Inventory) 
     );
     let (mut draft, mut positions) = (Vec::new(), BTreeMap::new());
     for Json(anchor) in anchors.fetch_all(pool).await? {
-        let machine: Vec<_> = anchor.iter().filter(|it| it.kind == EntityKind::Host || it.is_internal_address()).collect();
+        let machine: Vec<_> =
+            anchor.iter().filter(|it| it.kind == EntityKind::Host || it.is_internal_address()).collect();
         let Some(name) = machine.iter().min_by_key(|entity| entity.kind).map(|entity| &entity.value) else { continue };
         if machine.iter().any(|entity| inventory.find(entity).is_some()) {
             continue;
@@ -64,8 +65,11 @@ pub async fn draft_inventory(pool: &PgPool, who: &Actor, inventory: &Inventory) 
         }
     }
     // An address that a named machine has is no second asset.
-    let named = Inventory::new(draft.iter().filter(|asset| asset.name.parse::<std::net::IpAddr>().is_err()).cloned().collect());
-    draft.retain(|asset| Entity::new(EntityKind::Ip, &asset.name, Default::default()).is_none_or(|it| named.find(&it).is_none()));
+    let named =
+        Inventory::new(draft.iter().filter(|asset| asset.name.parse::<std::net::IpAddr>().is_err()).cloned().collect());
+    draft.retain(|asset| {
+        Entity::new(EntityKind::Ip, &asset.name, Default::default()).is_none_or(|it| named.find(&it).is_none())
+    });
     draft.truncate(MOST_DRAFT_ASSETS);
     Ok(draft)
 }

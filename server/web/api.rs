@@ -39,7 +39,8 @@ pub async fn ingest(State(site): State<Site>, Extension(source): Extension<Sourc
         Some(ReadError::TooLarge(_)) => StatusCode::PAYLOAD_TOO_LARGE,
         Some(ReadError::Unreadable(_)) => StatusCode::BAD_REQUEST,
     };
-    Ok((status, Json(Ingested { counts: report.counts, error: report.stopped.map(|error| error.to_string()) })).into_response())
+    Ok((status, Json(Ingested { counts: report.counts, error: report.stopped.map(|error| error.to_string()) }))
+        .into_response())
 }
 
 #[derive(Deserialize)]
@@ -56,7 +57,11 @@ pub struct Page {
     next: Option<String>,
 }
 
-pub async fn alerts(State(site): State<Site>, Extension(who): Extension<Actor>, Form(paging): Form<Paging>) -> Reply<Json<Page>> {
+pub async fn alerts(
+    State(site): State<Site>,
+    Extension(who): Extension<Actor>,
+    Form(paging): Form<Paging>,
+) -> Reply<Json<Page>> {
     let limit = paging.limit.unwrap_or(DEFAULT_PAGE).min(LARGEST_PAGE);
     if limit < 1 {
         return Err(Error::invalid("The limit is at least 1.").into());
@@ -64,7 +69,8 @@ pub async fn alerts(State(site): State<Site>, Extension(who): Extension<Actor>, 
     let mut items = records::page(&site.store.pool, &who, paging.cursor.map(AlertId), limit + 1).await?;
     let has_more = items.len() > limit as usize;
     items.truncate(limit as usize);
-    let next = items.last().filter(|_| has_more).map(|last| format!("/api/v1/alerts?limit={limit}&cursor={}", last.alert_id));
+    let next =
+        items.last().filter(|_| has_more).map(|last| format!("/api/v1/alerts?limit={limit}&cursor={}", last.alert_id));
     Ok(Json(Page { total: records::total(&site.store.pool, &who).await?, items, next }))
 }
 

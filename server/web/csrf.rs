@@ -18,8 +18,9 @@ use crate::domain::Error;
 const UPLOAD_PREFIX_BYTES: usize = 8 << 10;
 const FORM_BYTES: usize = 2 << 20;
 
-static FIELD: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"(?:(?:^|&)csrf=|name="csrf"\r\n\r\n)([0-9a-f]{64})"#).expect("the pattern is valid"));
+static FIELD: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?:(?:^|&)csrf=|name="csrf"\r\n\r\n)([0-9a-f]{64})"#).expect("the pattern is valid")
+});
 
 pub fn new_token() -> String {
     hex::encode(rand::random::<[u8; 32]>())
@@ -28,7 +29,8 @@ pub fn new_token() -> String {
 /// Reads as much of the body as it takes to find the token, and hands the request back whole.
 pub async fn check(request: Request, expected: &str) -> Reply<Request> {
     let (parts, body) = request.into_parts();
-    let is_upload = parts.headers.get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/"));
+    let is_upload =
+        parts.headers.get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/"));
     let limit = if is_upload { UPLOAD_PREFIX_BYTES } else { FORM_BYTES };
     let (mut rest, mut start) = (body.into_data_stream().fuse(), Vec::new());
     while start.len() < limit
@@ -39,7 +41,10 @@ pub async fn check(request: Request, expected: &str) -> Reply<Request> {
     let is_cross_site = parts.headers.get("sec-fetch-site").is_some_and(|site| site != "same-origin" && site != "none");
     let has_token = FIELD.captures(&start).is_some_and(|field| field[1].ct_eq(expected.as_bytes()).into());
     if is_cross_site || !has_token {
-        return Err(Error::Forbidden("This form has expired, or came from another site. Reload the page and try again.".into()).into());
+        return Err(Error::Forbidden(
+            "This form has expired, or came from another site. Reload the page and try again.".into(),
+        )
+        .into());
     }
     Ok(Request::from_parts(parts, Body::from_stream(stream::iter([Ok(Bytes::from(start))]).chain(rest))))
 }

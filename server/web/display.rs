@@ -65,7 +65,8 @@ pub trait ShowText {
 
 impl ShowText for str {
     fn visible(&self) -> String {
-        static HIDDEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\p{Cc}\p{Cf}--[\n\r\t]]").expect("the pattern is valid"));
+        static HIDDEN: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"[\p{Cc}\p{Cf}--[\n\r\t]]").expect("the pattern is valid"));
         HIDDEN.replace_all(self, |found: &Captures| found[0].escape_unicode().to_string()).into_owned()
     }
 }
@@ -88,7 +89,8 @@ impl Spark for [i64] {
         let peak = self.iter().copied().max().unwrap_or(0).max(1) as f64;
         let bars = self.iter().enumerate().filter(|(_, count)| **count > 0);
         // The square root keeps a trickle visible beside a burst.
-        bars.map(|(index, &count)| format!("M{} 16v-{:.0}", index * 3 + 1, 2.0 + 14.0 * (count as f64 / peak).sqrt())).collect()
+        bars.map(|(index, &count)| format!("M{} 16v-{:.0}", index * 3 + 1, 2.0 + 14.0 * (count as f64 / peak).sqrt()))
+            .collect()
     }
 }
 

@@ -21,14 +21,17 @@ impl<T: DeserializeOwned> FromRequest<Site> for Form<T> {
 
     async fn from_request(request: Request, site: &Site) -> Reply<Self> {
         let encoded = match *request.method() {
-            Method::POST => Bytes::from_request(request, site).await.map_err(|refusal| Problem::new(refusal.status(), refusal.body_text()))?,
+            Method::POST => Bytes::from_request(request, site)
+                .await
+                .map_err(|refusal| Problem::new(refusal.status(), refusal.body_text()))?,
             _ => Bytes::copy_from_slice(request.uri().query().unwrap_or_default().as_bytes()),
         };
         let fields = url::form_urlencoded::parse(&encoded).filter(|(_, value)| !value.is_empty());
         let fields: Vec<_> = fields.map(|(name, value)| (name, text::storable(&value))).collect();
         let tidied = serde_html_form::to_string(fields).map_err(Problem::internal)?;
         let form = serde_html_form::from_str(&tidied).map(Self);
-        form.map_err(|error| Problem::new(StatusCode::UNPROCESSABLE_ENTITY, format!("The form is incomplete or not valid: {error}.")))
+        form.map_err(|error| {
+            Problem::new(StatusCode::UNPROCESSABLE_ENTITY, format!("The form is incomplete or not valid: {error}."))
+        })
     }
 }
-

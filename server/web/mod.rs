@@ -64,7 +64,8 @@ pub async fn serve(listener: TcpListener, site: Site, stop: CancellationToken) {
 fn router(site: Site) -> Router {
     let gated = |access| middleware::from_fn_with_state((site.clone(), access), gate::admit);
     let routes = routes::all().into_iter();
-    let router = routes.fold(Router::new(), |router, route| router.route(route.path, route.handler.route_layer(gated(route.access))));
+    let router = routes
+        .fold(Router::new(), |router, route| router.route(route.path, route.handler.route_layer(gated(route.access))));
     router
         .fallback(problem::no_such_page)
         .layer(cookies(&site))
@@ -74,7 +75,8 @@ fn router(site: Site) -> Router {
 
 fn cookies(site: &Site) -> SessionManagerLayer<PostgresStore> {
     let store = PostgresStore::new(site.store.pool.clone()).with_schema_name("public");
-    let store = store.and_then(|store| store.with_table_name("cookie_sessions")).expect("both names are plain identifiers");
+    let store =
+        store.and_then(|store| store.with_table_name("cookie_sessions")).expect("both names are plain identifiers");
     SessionManagerLayer::new(store)
         .with_name("vigie")
         .with_secure(site.is_https())

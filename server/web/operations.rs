@@ -39,9 +39,15 @@ pub async fn ready(State(site): State<Site>) -> (StatusCode, &'static str) {
 /// Read from Postgres at each scrape, so that every replica gives the same totals. No label names a source.
 pub async fn metrics(State(site): State<Site>) -> Reply {
     type Label = [(&'static str, &'static str); 1];
-    let (records, due, failed) = (Family::<Label, Counter>::default(), Family::<Label, Gauge>::default(), Family::<Label, Gauge>::default());
+    let (records, due, failed) =
+        (Family::<Label, Counter>::default(), Family::<Label, Gauge>::default(), Family::<Label, Gauge>::default());
     let all = volume::overall(&site.store.pool).await?;
-    for (fate, count) in [("accepted", all.accepted), ("duplicate", all.duplicates), ("ignored", all.ignored), ("rejected", all.rejected)] {
+    for (fate, count) in [
+        ("accepted", all.accepted),
+        ("duplicate", all.duplicates),
+        ("ignored", all.ignored),
+        ("rejected", all.rejected),
+    ] {
         records.get_or_create(&[("fate", fate)]).inc_by(count.unsigned_abs());
     }
     for backlog in jobs::backlog(&site.store.pool).await? {
@@ -64,7 +70,11 @@ pub async fn metrics(State(site): State<Site>) -> Reply {
 pub async fn asset(Path(path): Path<String>, request: HeaderMap) -> Response {
     let Some(file) = Static::get(&path) else { return StatusCode::NOT_FOUND.into_response() };
     let tag = format!("\"{}\"", hex::encode(&file.metadata.sha256_hash()[..12]));
-    let headers = [(header::ETAG, tag.as_str()), (header::CACHE_CONTROL, "no-cache"), (header::CONTENT_TYPE, file.metadata.mimetype())];
+    let headers = [
+        (header::ETAG, tag.as_str()),
+        (header::CACHE_CONTROL, "no-cache"),
+        (header::CONTENT_TYPE, file.metadata.mimetype()),
+    ];
     if request.get(header::IF_NONE_MATCH).is_some_and(|known| known == &tag) {
         return (StatusCode::NOT_MODIFIED, headers).into_response();
     }

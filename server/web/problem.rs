@@ -29,7 +29,10 @@ impl Problem {
     pub fn internal(fault: impl Into<anyhow::Error>) -> Self {
         let reference = hex::encode(rand::random::<[u8; 4]>());
         tracing::error!(reference, "{:#}", fault.into());
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, format!("Something went wrong in Vigie. Its log has the cause under {reference}."))
+        Self::new(
+            StatusCode::INTERNAL_SERVER_ERROR,
+            format!("Something went wrong in Vigie. Its log has the cause under {reference}."),
+        )
     }
 
     pub fn respond_with(&self, body: impl IntoResponse) -> Response {
@@ -50,7 +53,9 @@ impl From<Error> for Problem {
             Error::Forbidden(_) => StatusCode::FORBIDDEN,
             Error::Invalid(_) => StatusCode::UNPROCESSABLE_ENTITY,
             Error::Conflict(_) => StatusCode::CONFLICT,
-            Error::Throttled(seconds) => return Self { retry_after: Some(seconds), ..Self::new(StatusCode::TOO_MANY_REQUESTS, error) },
+            Error::Throttled(seconds) => {
+                return Self { retry_after: Some(seconds), ..Self::new(StatusCode::TOO_MANY_REQUESTS, error) };
+            }
             Error::Internal(fault) => return Self::internal(fault),
         };
         Self::new(status, error)
@@ -91,7 +96,8 @@ async fn unpack(reply: Reply) -> Reply {
         return Err(problem);
     }
     let status = response.status();
-    let is_plain = response.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/plain"));
+    let is_plain =
+        response.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/plain"));
     if !(status.is_client_error() && is_plain) {
         return Ok(response);
     }
@@ -100,7 +106,9 @@ async fn unpack(reply: Reply) -> Reply {
 }
 
 pub async fn as_json(reply: Reply) -> Response {
-    unpack(reply).await.unwrap_or_else(|problem| problem.respond_with(Json(serde_json::json!({ "error": problem.message }))))
+    unpack(reply)
+        .await
+        .unwrap_or_else(|problem| problem.respond_with(Json(serde_json::json!({ "error": problem.message }))))
 }
 
 #[derive(Template)]
@@ -117,7 +125,12 @@ pub async fn as_page(reply: Reply, viewer: &Viewer) -> Response {
     };
     let view = ProblemView { problem: &problem };
     if viewer.uses_htmx {
-        let keep_page = [("hx-retarget", "#notices"), ("hx-reswap", "innerHTML show:none"), ("hx-reselect", ".notice"), ("hx-push-url", "false")];
+        let keep_page = [
+            ("hx-retarget", "#notices"),
+            ("hx-reswap", "innerHTML show:none"),
+            ("hx-reselect", ".notice"),
+            ("hx-push-url", "false"),
+        ];
         return problem.respond_with((keep_page, Html(view.as_notice().to_string())));
     }
     match viewer.page(problem.status.canonical_reason().unwrap_or("Error"), &view).await {

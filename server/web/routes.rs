@@ -10,8 +10,8 @@ use axum::{
 use super::{
     Site, api, operations,
     pages::{
-        account, actions, audit, import, incident, incident_edits, incidents, inventory, mapping, narrative, queue, runbooks,
-        sources, start, system, users,
+        account, actions, audit, import, incident, incident_edits, incidents, inventory, mapping, narrative, polling,
+        queue, runbooks, sources, start, system, users,
     },
     upload,
 };
@@ -102,6 +102,10 @@ pub fn all() -> Vec<Route> {
         post("/sources/{id}/retry", Needs(ManageSources), sources::retry),
         get("/sources/{id}/mapping", Needs(ManageSources), mapping::page),
         post("/sources/{id}/mapping", Needs(ManageSources), mapping::submit),
+        get("/sources/{id}/polling", Needs(ManageSources), polling::page),
+        post("/sources/{id}/polling", Needs(ManageSources), polling::save),
+        post("/sources/{id}/polling/test", Needs(ManageSources), polling::test),
+        post("/sources/{id}/polling/stop", Needs(ManageSources), polling::stop),
         get("/users", Needs(ManageUsers), users::page),
         post("/users", Needs(ManageUsers), users::create),
         post("/users/{id}", Needs(ManageUsers), users::update),

@@ -22,7 +22,10 @@ pub async fn bytes(mut field: Field<'_>, limit: usize) -> Reply<Vec<u8>> {
         content.extend(chunk);
         if content.len() > limit {
             let name = file_name(&field).unwrap_or_else(|| "A field".into());
-            return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, format!("{name} is larger than {}.", indicatif::BinaryBytes(limit as u64))));
+            return Err(Problem::new(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                format!("{name} is larger than {}.", indicatif::BinaryBytes(limit as u64)),
+            ));
         }
     }
     Ok(content)

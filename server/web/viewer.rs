@@ -75,9 +75,15 @@ impl Viewer {
 
     pub fn to_sign_in(&self, request: &Parts) -> Response {
         let wanted = request.uri.path_and_query().filter(|_| request.method == Method::GET && !self.uses_htmx);
-        let next = wanted.filter(|wanted| *wanted != "/").and_then(|wanted| serde_html_form::to_string([("next", wanted.as_str())]).ok());
+        let next = wanted
+            .filter(|wanted| *wanted != "/")
+            .and_then(|wanted| serde_html_form::to_string([("next", wanted.as_str())]).ok());
         let url = next.map_or("/login".to_owned(), |next| format!("/login?{next}"));
-        if self.uses_htmx { (StatusCode::UNAUTHORIZED, [("hx-redirect", url)]).into_response() } else { Redirect::to(&url).into_response() }
+        if self.uses_htmx {
+            (StatusCode::UNAUTHORIZED, [("hx-redirect", url)]).into_response()
+        } else {
+            Redirect::to(&url).into_response()
+        }
     }
 
     pub fn may(&self, permission: Permission) -> bool {
@@ -127,7 +133,10 @@ impl FromRequestParts<Site> for Viewer {
     type Rejection = Problem;
 
     async fn from_request_parts(request: &mut Parts, _: &Site) -> Reply<Self> {
-        request.extensions.remove().ok_or_else(|| Problem::internal(anyhow::anyhow!("this route's access admits no person")))
+        request
+            .extensions
+            .remove()
+            .ok_or_else(|| Problem::internal(anyhow::anyhow!("this route's access admits no person")))
     }
 }
 

@@ -6,7 +6,7 @@ use std::{
     ops::Range,
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use axum::{
@@ -20,7 +20,10 @@ use flate2::{Compression, write::GzEncoder};
 use itertools::Itertools;
 use serde_json::json;
 use tempfile::TempDir;
-use tokio::{net::TcpListener, process::Child};
+use tokio::{
+    net::TcpListener,
+    process::{Child, Command},
+};
 use vigie::{domain::Actor, sources};
 
 use crate::harness::{Binary, Vigie, eventually};
@@ -70,10 +73,16 @@ impl Sensor {
         self.folder.path().join(name)
     }
 
-    fn forward_with(&self, url: &str, token: &str) -> Child {
+    fn command(&self, url: &str, token: &str) -> Command {
         let (log, state) = (self.log.to_str().unwrap(), self.path("position"));
         let arguments = ["forward", log, "--to", url, "--state", state.to_str().unwrap()];
-        Binary::new(self.folder.path(), None).command(&arguments).env("VIGIE_TOKEN", token).spawn().unwrap()
+        let mut command = Binary::new(self.folder.path(), None).command(&arguments);
+        command.env("VIGIE_TOKEN", token);
+        command
+    }
+
+    fn forward_with(&self, url: &str, token: &str) -> Child {
+        self.command(url, token).spawn().unwrap()
     }
 
     async fn forward(&self) -> Child {
@@ -217,6 +226,7 @@ async fn a_writer_that_keeps_its_offset_after_copytruncate_is_followed() {
 async fn rotations_while_it_is_dead_are_caught_up_in_order() {
     let sensor = Sensor::new().await;
     sensor.forward_ten().await.kill().await.unwrap();
+    sensor.rotate(|log| fs::copy(log, sensor.path("alerts.json.bak")).map(drop).unwrap()).await;
     append(&sensor.log, lines(10..20));
     sensor.rename_to("alerts.json.3").await;
     sensor.rotate(|_| compress(&sensor.path("alerts.json.3"))).await;
@@ -228,6 +238,19 @@ async fn rotations_while_it_is_dead_are_caught_up_in_order() {
     append(&sensor.log, lines(40..50));
     let _process = sensor.forward().await;
     sensor.expect(50).await;
+}
+
+#[tokio::test]
+async fn a_copy_made_a_while_before_the_truncation_is_found_in_another_folder() {
+    let (sensor, archive) = (Sensor::new().await, TempDir::new().unwrap());
+    sensor.forward_ten().await.kill().await.unwrap();
+    append(&sensor.log, lines(10..20));
+    let copy = archive.path().join("kept");
+    fs::copy(&sensor.log, &copy).unwrap();
+    File::open(copy).unwrap().set_modified(SystemTime::now() - Duration::from_secs(60)).unwrap();
+    fs::write(&sensor.log, lines(20..30)).unwrap();
+    let _process = sensor.command(&sensor.url, TOKEN).arg("--rotated-to").arg(archive.path()).spawn().unwrap();
+    sensor.expect(30).await;
 }
 
 #[tokio::test]

@@ -10,7 +10,7 @@ use tokio::{
     net::{TcpStream, UdpSocket},
     time::timeout,
 };
-use vigie::{domain::Actor, sources};
+use vigie::{alerts::rejected, domain::Actor, sources};
 
 use crate::harness::{Server, Vigie, eventually};
 
@@ -80,6 +80,16 @@ async fn a_bad_message_is_kept_as_rejected_and_costs_no_other() {
     expect(&vigie, 1, 4).await;
     assert_eq!(vigie.count("select count(*) from rejected_records where reason like '%256 KiB%'").await, 2);
     assert_eq!(vigie.groups().await[0].title, "Probe");
+}
+
+#[tokio::test]
+async fn reading_an_oversized_message_again_forges_nothing() {
+    let (vigie, server) = listening().await;
+    let message = format!("{BSD}Invalid user x\n{}\n{}", alert("forged", 0), "x".repeat(1 << 20));
+    connect(&server).await.write_all(counted(&message).as_bytes()).await.unwrap();
+    expect(&vigie, 0, 1).await;
+    let source = sources::named(&vigie.pool, "firewall").await.unwrap().unwrap();
+    assert_eq!(rejected::retry(vigie.app.intake(&Actor::operator(), &source)).await.unwrap().accepted, 0);
 }
 
 #[tokio::test]

@@ -47,7 +47,7 @@ impl Follower {
         &self.position
     }
 
-    /// None while there is nothing new.
+    /// None while there is nothing new. After an error, it can be called again.
     pub fn next_lines(&mut self) -> io::Result<Option<Vec<Vec<u8>>>> {
         loop {
             let Some(mut log) = self.log.take().map_or_else(|| self.locate(), |log| Ok(Some(log)))? else {
@@ -87,8 +87,8 @@ impl Follower {
                 return Ok(Some(log));
             }
             // Any name will do, since the text proves which file it is. Other programs' files may be closed to us.
-            let mut neighbours = self.family.neighbours(self.position.since);
-            if let Some(log) = neighbours.find_map(|path| Log::open_at(&path, mark).ok().flatten()) {
+            let mut copies = self.family.possible_copies(self.position.since);
+            if let Some(log) = copies.find_map(|path| Log::open_at(&path, mark).ok().flatten()) {
                 tracing::info!("the log was rotated; finishing {}", log.path.display());
                 return Ok(Some(log));
             }

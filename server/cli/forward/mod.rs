@@ -16,10 +16,11 @@ use clap::Args;
 use sha2::{Digest, Sha256};
 use url::Url;
 
-use self::{follower::Follower, position::StateFile, push::Server, rotated::Family};
+use self::{follower::Follower, log::Log, position::StateFile, push::Server, rotated::Family};
 use super::Location;
 
 const IDLE_PAUSE: Duration = Duration::from_millis(250);
+const PAUSE_AFTER_FAULT: Duration = Duration::from_secs(5);
 
 #[derive(Args)]
 #[command(after_help = "The source's ingest token comes from VIGIE_TOKEN.")]
@@ -45,6 +46,7 @@ impl Forward {
         let server = Server::new(&self.to, token.trim())?;
         let file = std::path::absolute(&self.file)?;
         ensure!(file.is_file() || !file.exists(), "{} is not a regular file", file.display());
+        let exists = Log::open(&file).context("cannot read the log")?.is_some();
         let state = match self.state {
             Some(state) => state,
             None => {
@@ -55,7 +57,7 @@ impl Forward {
         let state = StateFile::claim(&state)?;
         let follower = Follower::resume(Family::of(file.clone(), self.rotated_to), &state)?;
         tracing::info!("forwarding {} to {server}; the position is in {state}", file.display());
-        if !file.exists() {
+        if !exists {
             tracing::warn!("{} does not exist yet; waiting for it", file.display());
         }
         tokio::select! {
@@ -67,13 +69,19 @@ impl Forward {
 
 async fn forward(mut follower: Follower, server: &Server, state: &StateFile) -> Result<()> {
     loop {
-        let Some(lines) = follower.next_lines()? else {
-            tokio::time::sleep(IDLE_PAUSE).await;
-            continue;
-        };
-        for refused in server.deliver(&lines).await? {
-            state.set_aside(refused.line, &refused.reason)?;
+        match follower.next_lines() {
+            Ok(Some(lines)) => {
+                for refused in server.deliver(&lines).await? {
+                    state.set_aside(refused.line, &refused.reason)?;
+                }
+                state.save(follower.position())?;
+            }
+            Ok(None) => tokio::time::sleep(IDLE_PAUSE).await,
+            // A rotation may create the new file first, and let others read it a moment later.
+            Err(error) => {
+                tracing::warn!("cannot read the log, and will try again: {error}");
+                tokio::time::sleep(PAUSE_AFTER_FAULT).await;
+            }
         }
-        state.save(follower.position())?;
     }
 }

@@ -12,6 +12,8 @@ use super::log::{identity, is_packed};
 
 /// Some compressors and file systems round a file's time down.
 const TIME_ROUNDING: Duration = Duration::from_secs(2);
+/// The log is still written to while its copy is flushed to disk.
+const COPY_BEFORE_TRUNCATION: Duration = Duration::from_secs(3600);
 
 /// A log and the files that it was rotated into.
 pub struct Family {
@@ -31,18 +33,22 @@ impl Family {
 
     /// The files that are named like rotations of the log, oldest first.
     pub fn rotations(&self, since: SystemTime) -> impl Iterator<Item = PathBuf> {
-        self.neighbours(since).filter(|path| is_rotation(name(&self.live), name(path)))
+        self.neighbours(since - TIME_ROUNDING).filter(|path| is_rotation(name(&self.live), name(path)))
     }
 
-    /// All other files nearby that were written since then, oldest first.
-    pub fn neighbours(&self, since: SystemTime) -> impl Iterator<Item = PathBuf> {
+    /// The files that may hold what the log held at that time, under any name, fullest first.
+    pub fn possible_copies(&self, since: SystemTime) -> impl Iterator<Item = PathBuf> {
+        self.neighbours(since - COPY_BEFORE_TRUNCATION).rev()
+    }
+
+    fn neighbours(&self, since: SystemTime) -> impl DoubleEndedIterator<Item = PathBuf> {
         let is_year = |folder: &PathBuf| name(folder).len() == 4 && name(folder).parse::<u16>().is_ok();
         // Wazuh links its log to 2026/Mar/ossec-alerts-02.json, and compresses that after midnight.
         let months = self.live.parent().into_iter().flat_map(entries).filter(is_year).flat_map(|year| entries(&year));
         let folders = self.live.parent().map(Path::to_owned).into_iter().chain(self.elsewhere.clone()).chain(months);
         let files = folders.flat_map(|folder| entries(&folder)).filter_map(|path| {
             let file = fs::metadata(&path).ok().filter(Metadata::is_file)?;
-            let written = file.modified().ok().filter(|&written| written + TIME_ROUNDING >= since)?;
+            let written = file.modified().ok().filter(|&written| written >= since)?;
             let is_being_packed = is_packed(&path) && path.with_extension("").exists();
             (!is_being_packed && !self.is_live(&file)).then_some((written, path))
         });

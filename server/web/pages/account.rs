@@ -39,14 +39,15 @@ pub async fn sign_in(
     viewer: Viewer,
     Form(form): Form<Credentials>,
 ) -> Reply {
-    let refusal: Problem = match sessions::sign_in(&site.store, &form.username, &form.password, peer.ip().to_canonical()).await {
-        Ok(Some(session)) => {
-            viewer.sign_in(session).await?;
-            return Ok(Redirect::to(local(&form.next)).into_response());
-        }
-        Ok(None) => Problem::new(axum::http::StatusCode::UNAUTHORIZED, "The name or the password is wrong."),
-        Err(error) => error.into(),
-    };
+    let refusal: Problem =
+        match sessions::sign_in(&site.store, &form.username, &form.password, peer.ip().to_canonical()).await {
+            Ok(Some(session)) => {
+                viewer.sign_in(session).await?;
+                return Ok(Redirect::to(local(&form.next)).into_response());
+            }
+            Ok(None) => Problem::new(axum::http::StatusCode::UNAUTHORIZED, "The name or the password is wrong."),
+            Err(error) => error.into(),
+        };
     let view = SignIn { viewer: &viewer, form: &form, refusal: Some(&refusal.message) };
     Ok(refusal.respond_with(viewer.page("Sign in", &view).await?))
 }
@@ -81,7 +82,12 @@ pub async fn setup_page(State(site): State<Site>, viewer: Viewer, Form(form): Fo
     viewer.page("Set up Vigie", &Setup { viewer: &viewer, token: &form.token }).await
 }
 
-pub async fn set_up(State(site): State<Site>, peer: ConnectInfo<SocketAddr>, viewer: Viewer, Form(form): Form<FirstAdmin>) -> Reply {
+pub async fn set_up(
+    State(site): State<Site>,
+    peer: ConnectInfo<SocketAddr>,
+    viewer: Viewer,
+    Form(form): Form<FirstAdmin>,
+) -> Reply {
     let FirstAdmin { token, username, password, role } = form;
     setup::complete(&site.store, &token, &username, &password, &role).await?;
     sign_in(State(site), peer, viewer, Form(Credentials { username, password, next: "/start".into() })).await
@@ -89,6 +95,8 @@ pub async fn set_up(State(site): State<Site>, peer: ConnectInfo<SocketAddr>, vie
 
 /// Keeps a redirect on this site. Browsers read a backslash as a slash, and drop tabs and newlines.
 fn local(url: &str) -> &str {
-    let is_local = url.starts_with('/') && !url.starts_with("//") && url.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
+    let is_local = url.starts_with('/')
+        && !url.starts_with("//")
+        && url.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
     if is_local { url } else { "/" }
 }

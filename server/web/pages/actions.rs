@@ -19,11 +19,20 @@ struct Actions {
 impl Actions {
     /// Each with its heading, and what to say when it is empty.
     fn shelves(&self) -> [(&str, &str, Vec<&Action>); 3] {
-        let with = |statuses: &[Status]| self.actions.iter().filter(|action| statuses.contains(&action.status)).collect();
+        let with =
+            |statuses: &[Status]| self.actions.iter().filter(|action| statuses.contains(&action.status)).collect();
         [
-            ("Waiting for a lead", "Nothing is waiting. Blocks are proposed from an incident's page.", with(&[Status::Proposed])),
+            (
+                "Waiting for a lead",
+                "Nothing is waiting. Blocks are proposed from an incident's page.",
+                with(&[Status::Proposed]),
+            ),
             ("In force", "No address is blocked.", with(&[Status::Approved, Status::Verified])),
-            ("Ended", "Nothing ended in the last 30 days.", with(&[Status::Rejected, Status::Undone, Status::Expired, Status::Lapsed])),
+            (
+                "Ended",
+                "Nothing ended in the last 30 days.",
+                with(&[Status::Rejected, Status::Undone, Status::Expired, Status::Lapsed]),
+            ),
         ]
     }
 }
@@ -47,7 +56,9 @@ pub async fn page(State(site): State<Site>, viewer: Viewer, Path(id): Path<Actio
     let review = review(&mut snapshot, &site.assets, &viewer.who, &action).await?;
     drop(snapshot);
     let title = action.containment.to_string();
-    viewer.page(&title, &Confirmation { viewer: &viewer, action, review, feed_url: site.absolute(blocklist::PATH) }).await
+    viewer
+        .page(&title, &Confirmation { viewer: &viewer, action, review, feed_url: site.absolute(blocklist::PATH) })
+        .await
 }
 
 #[derive(Deserialize)]
@@ -57,8 +68,15 @@ pub struct Proposal {
     reason: String,
 }
 
-pub async fn propose(State(site): State<Site>, viewer: Viewer, Path(incident): Path<IncidentId>, Form(form): Form<Proposal>) -> Reply {
-    let id = actions::propose(&site.store, &site.assets, &viewer.who, incident, form.target, form.minutes, &form.reason).await?;
+pub async fn propose(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(incident): Path<IncidentId>,
+    Form(form): Form<Proposal>,
+) -> Reply {
+    let id =
+        actions::propose(&site.store, &site.assets, &viewer.who, incident, form.target, form.minutes, &form.reason)
+            .await?;
     viewer.done("Proposed. Nothing changes until a lead approves.", &format!("/actions/{id}")).await
 }
 
@@ -67,7 +85,12 @@ pub struct Approval {
     digest: String,
 }
 
-pub async fn approve(State(site): State<Site>, viewer: Viewer, Path(id): Path<ActionId>, Form(form): Form<Approval>) -> Reply {
+pub async fn approve(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Path<ActionId>,
+    Form(form): Form<Approval>,
+) -> Reply {
     actions::approve(&site.store, &site.assets, &viewer.who, id, &form.digest).await?;
     viewer.done("Approved.", &format!("/actions/{id}")).await
 }
@@ -77,7 +100,12 @@ pub struct Rejection {
     reason: String,
 }
 
-pub async fn reject(State(site): State<Site>, viewer: Viewer, Path(id): Path<ActionId>, Form(form): Form<Rejection>) -> Reply {
+pub async fn reject(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Path<ActionId>,
+    Form(form): Form<Rejection>,
+) -> Reply {
     actions::reject(&site.store, &viewer.who, id, &form.reason).await?;
     viewer.done("Rejected.", &format!("/actions/{id}")).await
 }

@@ -35,7 +35,17 @@ pub async fn upload(State(site): State<Site>, viewer: Viewer, mut form: Multipar
         if let Some(name) = upload::file_name(&field) {
             let id = match chosen {
                 Some(id) => id,
-                None => sources::named_or_new(&site.store, &Actor::operator(), DEFAULT_SOURCE, Kind::Alerts, &Settings::for_files()).await?.id,
+                None => {
+                    sources::named_or_new(
+                        &site.store,
+                        &Actor::operator(),
+                        DEFAULT_SOURCE,
+                        Kind::Alerts,
+                        &Settings::for_files(),
+                    )
+                    .await?
+                    .id
+                }
             };
             let source = sources::get(&site.store.pool, &viewer.who, id).await?;
             reports.push((name, site.intake(&viewer.who, &source).read_chunks(field).await?));

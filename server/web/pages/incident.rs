@@ -59,7 +59,8 @@ struct Step<'a> {
 impl Step<'_> {
     fn parties(&self) -> Vec<&Entity> {
         let is_party = |entity: &Entity| matches!(entity.role, Role::Actor | Role::Target);
-        let sightings = self.group.sightings.iter().filter(|seen| is_party(&seen.entity)).sorted_by_key(|seen| -seen.count);
+        let sightings =
+            self.group.sightings.iter().filter(|seen| is_party(&seen.entity)).sorted_by_key(|seen| -seen.count);
         let parties = sightings.map(|seen| &seen.entity).take(PARTIES_SHOWN);
         self.group.key.anchor.iter().take(1).chain(parties).unique_by(|entity| &entity.value).collect()
     }
@@ -77,7 +78,9 @@ pub async fn page(State(site): State<Site>, viewer: Viewer, Path(id): Path<Incid
 
     let filter = Filter { ids: Some(groups.iter().map(|group| group.id).collect()), ..Filter::default() };
     let rows = queue::list(pool, who, &filter, 0, incident.groups).await?;
-    let blockable = entities.iter().filter(|it| it.entity.kind == EntityKind::Ip && surroundings.inventory.protecting(&it.entity).is_none());
+    let blockable = entities
+        .iter()
+        .filter(|it| it.entity.kind == EntityKind::Ip && surroundings.inventory.protecting(&it.entity).is_none());
     let mut others = incidents::list(pool, who, Status::Open, 0, INCIDENTS_OFFERED).await?;
     others.retain(|other| other.id != id);
     let page = Page {
@@ -87,7 +90,9 @@ pub async fn page(State(site): State<Site>, viewer: Viewer, Path(id): Path<Incid
         narrative: Narrative { viewer: &viewer, incident: &incident, run: runs::latest(pool, who, id).await? },
         steps: steps(&groups, rows, links),
         entities: &entities,
-        targets: blockable.sorted_by_key(|it| (it.entity.is_internal_address(), it.entity.role == Role::Place)).collect(),
+        targets: blockable
+            .sorted_by_key(|it| (it.entity.is_internal_address(), it.entity.role == Role::Place))
+            .collect(),
         actions: actions::list(pool, who, Some(id)).await?,
         edits: edits::history(pool, &incident).await?,
         others,
@@ -103,5 +108,8 @@ fn steps(groups: &[Group], rows: Vec<Row>, links: Vec<Link>) -> Vec<Step<'_>> {
     });
     let mut links = backwards.into_group_map();
     let mut rows: HashMap<_, _> = rows.into_iter().map(|row| (row.id, row)).collect();
-    groups.iter().map(|group| Step { group, row: rows.remove(&group.id), links: links.remove(&group.id).unwrap_or_default() }).collect()
+    groups
+        .iter()
+        .map(|group| Step { group, row: rows.remove(&group.id), links: links.remove(&group.id).unwrap_or_default() })
+        .collect()
 }

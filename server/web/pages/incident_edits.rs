@@ -60,7 +60,9 @@ pub struct Selection {
 pub async fn move_groups(State(site): State<Site>, viewer: Viewer, Path(id): Id, Form(form): Form<Selection>) -> Reply {
     let fate = match form.way {
         Way::Split => format!("moved to INC-{}", edits::split(&site.store, &viewer.who, id, &form.group).await?),
-        Way::Detach => edits::detach(&site.store, &viewer.who, id, &form.group).await.map(|()| "detached".to_owned())?,
+        Way::Detach => {
+            edits::detach(&site.store, &viewer.who, id, &form.group).await.map(|()| "detached".to_owned())?
+        }
     };
     back_to(&viewer, id, format!("{} {fate}.", form.group.len().of("group"))).await
 }

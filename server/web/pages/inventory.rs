@@ -35,7 +35,12 @@ pub async fn page(State(site): State<Site>, viewer: Viewer, Form(Query { q }): F
         texts.chain(asset.networks.iter().map(ToString::to_string)).any(|text| text.to_lowercase().contains(&wanted))
     };
     let assets = surroundings.inventory.assets().iter().filter(matches).collect();
-    viewer.page("Assets", &Inventory { viewer: &viewer, query: &q, assets, techniques: assets::technique_count(&site.store).await? }).await
+    viewer
+        .page(
+            "Assets",
+            &Inventory { viewer: &viewer, query: &q, assets, techniques: assets::technique_count(&site.store).await? },
+        )
+        .await
 }
 
 pub async fn import(State(site): State<Site>, viewer: Viewer, form: Multipart) -> Reply {

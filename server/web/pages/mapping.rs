@@ -54,14 +54,22 @@ impl Page<'_> {
 }
 
 async fn render(viewer: &Viewer, source: &Source, mapping: Mapping, sample: String) -> Reply {
-    let context = Context { zone: source.time_zone(), received: chrono::Utc::now(), mapping: unless_empty(&mapping).cloned() };
+    let context =
+        Context { zone: source.time_zone(), received: chrono::Utc::now(), mapping: unless_empty(&mapping).cloned() };
     let mut readings = Vec::new();
     let outcome = formats::read(sample.as_bytes(), &context, |record| {
         readings.push(record.reading);
         if readings.len() < RECORDS_PREVIEWED { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
     readings.extend(outcome.err().map(|error| Reading::Rejected(error.to_string())));
-    let page = Page { viewer, source, mapping: serde_json::to_value(mapping)?, fields: formats::fields(sample.as_bytes()), sample, readings };
+    let page = Page {
+        viewer,
+        source,
+        mapping: serde_json::to_value(mapping)?,
+        fields: formats::fields(sample.as_bytes()),
+        sample,
+        readings,
+    };
     if viewer.wants("preview") { fragment(&page.as_preview()) } else { viewer.page("Map fields", &page).await }
 }
 
@@ -87,12 +95,19 @@ pub struct Submission {
     mapping: Mapping,
 }
 
-pub async fn submit(State(site): State<Site>, viewer: Viewer, Path(id): Path<SourceId>, Form(form): Form<Submission>) -> Reply {
+pub async fn submit(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Path<SourceId>,
+    Form(form): Form<Submission>,
+) -> Reply {
     let source = sources::get(&site.store.pool, &viewer.who, id).await?;
     if form.save.is_none() {
         return render(&viewer, &source, form.mapping, form.sample).await;
     }
     let mapping = unless_empty(&form.mapping).map(serde_json::to_value).transpose()?;
     sources::set_mapping(&site.store, &viewer.who, id, mapping).await?;
-    viewer.done("The mapping is saved. Records that were rejected can now be read again.", &format!("/sources/{id}")).await
+    viewer
+        .done("The mapping is saved. Records that were rejected can now be read again.", &format!("/sources/{id}"))
+        .await
 }

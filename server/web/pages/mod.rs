@@ -10,6 +10,7 @@ pub mod incidents;
 pub mod inventory;
 pub mod mapping;
 pub mod narrative;
+pub mod polling;
 pub mod queue;
 pub mod runbooks;
 pub mod sources;

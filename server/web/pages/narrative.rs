@@ -47,7 +47,10 @@ impl Narrative<'_> {
 
     fn may_request(&self) -> bool {
         let is_running = self.run.as_ref().is_some_and(|run| run.finished_at.is_none());
-        !is_running && self.incident.status == Status::Open && self.incident.groups > 0 && self.viewer.may(Permission::Triage)
+        !is_running
+            && self.incident.status == Status::Open
+            && self.incident.groups > 0
+            && self.viewer.may(Permission::Triage)
     }
 }
 
@@ -57,12 +60,18 @@ pub struct Progress {
     seen: Option<usize>,
 }
 
-pub async fn follow(State(site): State<Site>, viewer: Viewer, Path(id): Path<IncidentId>, Form(progress): Form<Progress>) -> Reply {
+pub async fn follow(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Path<IncidentId>,
+    Form(progress): Form<Progress>,
+) -> Reply {
     let (pool, who, deadline) = (&site.store.pool, &viewer.who, tokio::time::Instant::now() + LONGEST_WAIT);
     let incident = incidents::get(pool, who, id).await?;
     loop {
         let run = runs::latest(pool, who, id).await?;
-        let is_unchanged = run.as_ref().is_some_and(|run| run.finished_at.is_none() && Some(run.sentences.len()) == progress.seen);
+        let is_unchanged =
+            run.as_ref().is_some_and(|run| run.finished_at.is_none() && Some(run.sentences.len()) == progress.seen);
         if !is_unchanged || tokio::time::Instant::now() > deadline {
             return fragment(&Narrative { viewer: &viewer, incident: &incident, run });
         }

@@ -123,7 +123,11 @@ impl<'a> Pane<'a> {
     }
 
     fn sightings(&self) -> Vec<&Sighting> {
-        self.group.sightings.iter().sorted_by_key(|it| (it.entity.is_attacker_writable(), it.entity.role, -it.count)).collect()
+        self.group
+            .sightings
+            .iter()
+            .sorted_by_key(|it| (it.entity.is_attacker_writable(), it.entity.role, -it.count))
+            .collect()
     }
 
     fn is_mine(&self) -> bool {
@@ -144,7 +148,12 @@ pub async fn page(State(site): State<Site>, viewer: Viewer, Form(query): Form<Qu
         None => None,
     };
     let (sizes, sources) = (queue::sizes(pool, who).await?, sources::list(pool, who, Kind::Alerts).await?);
-    viewer.page("Queue", &Queue { viewer: &viewer, query: &query, sizes, sources, pending: pending(&rows), rows: &rows, pane }).await
+    viewer
+        .page(
+            "Queue",
+            &Queue { viewer: &viewer, query: &query, sizes, sources, pending: pending(&rows), rows: &rows, pane },
+        )
+        .await
 }
 
 /// The address that fills in the suggestions still to come, if there are any.
@@ -189,7 +198,13 @@ pub struct Decision {
     variants: usize,
 }
 
-pub async fn decide(State(site): State<Site>, viewer: Viewer, Path(id): Path<GroupId>, list: List, Form(form): Form<Decision>) -> Reply {
+pub async fn decide(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Path<GroupId>,
+    list: List,
+    Form(form): Form<Decision>,
+) -> Reply {
     verdicts::record(&site.store, &viewer.who, id, form.verdict, &form.reason, form.variants).await?;
     viewer.done(format!("G-{id} is closed as {}.", form.verdict.words()), &list.url()).await
 }
@@ -204,7 +219,13 @@ pub struct Ownership {
     own: bool,
 }
 
-pub async fn take(State(site): State<Site>, viewer: Viewer, Path(id): Path<GroupId>, list: List, Form(form): Form<Ownership>) -> Reply {
+pub async fn take(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Path<GroupId>,
+    list: List,
+    Form(form): Form<Ownership>,
+) -> Reply {
     verdicts::take(&site.store, &viewer.who, id, form.own).await?;
     Ok(Redirect::to(&list.showing(&id)).into_response())
 }
@@ -214,11 +235,19 @@ pub struct Escalation {
     into: Option<IncidentId>,
 }
 
-pub async fn escalate(State(site): State<Site>, viewer: Viewer, Path(id): Path<GroupId>, list: List, Form(form): Form<Escalation>) -> Reply {
+pub async fn escalate(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Path<GroupId>,
+    list: List,
+    Form(form): Form<Escalation>,
+) -> Reply {
     let incident = edits::escalate(&site.store, &viewer.who, id, form.into).await?;
     match incidents::get(&site.store.pool, &viewer.who, incident).await {
         Err(Error::NotFound(_)) => viewer.done(format!("G-{id} is escalated."), &list.url()).await,
-        found => viewer.done(format!("G-{id} is escalated to INC-{}.", found?.id), &format!("/incidents/{incident}")).await,
+        found => {
+            viewer.done(format!("G-{id} is escalated to INC-{}.", found?.id), &format!("/incidents/{incident}")).await
+        }
     }
 }
 

@@ -30,7 +30,13 @@ impl Health {
         let mut day = Counts::default();
         hours.iter().for_each(|&hour| day += hour);
         let accepted_hourly = hours.iter().map(|hour| hour.accepted).collect();
-        Ok(Self { now: database::now(pool).await?, day, accepted_hourly, rejected: rejected::count(pool, &source).await?, source })
+        Ok(Self {
+            now: database::now(pool).await?,
+            day,
+            accepted_hourly,
+            rejected: rejected::count(pool, &source).await?,
+            source,
+        })
     }
 
     fn is_silent(&self) -> bool {
@@ -68,7 +74,13 @@ struct Page<'a> {
 async fn render(site: &Site, viewer: &Viewer, id: SourceId, token: Option<String>) -> Reply {
     let source = sources::get(&site.store.pool, &viewer.who, id).await?;
     let (title, rejected) = (source.name.clone(), rejected::latest(&site.store.pool, &source, REJECTED_SHOWN).await?);
-    let page = Page { viewer, health: Health::of(site, source).await?, rejected, token, ingest_url: site.absolute("/api/v1/ingest") };
+    let page = Page {
+        viewer,
+        health: Health::of(site, source).await?,
+        rejected,
+        token,
+        ingest_url: site.absolute("/api/v1/ingest"),
+    };
     Ok(([("hx-push-url", url(id))], viewer.page(&title, &page).await?).into_response())
 }
 
@@ -95,7 +107,12 @@ pub async fn create(State(site): State<Site>, viewer: Viewer, Form(form): Form<N
     render(&site, &viewer, source.id, Some(token)).await
 }
 
-pub async fn update(State(site): State<Site>, viewer: Viewer, Path(id): Path<SourceId>, Form(settings): Form<Settings>) -> Reply {
+pub async fn update(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Path<SourceId>,
+    Form(settings): Form<Settings>,
+) -> Reply {
     sources::update(&site.store, &viewer.who, id, &settings).await?;
     viewer.done("The settings are saved.", &url(id)).await
 }
@@ -105,7 +122,12 @@ pub struct Pause {
     paused: bool,
 }
 
-pub async fn pause(State(site): State<Site>, viewer: Viewer, Path(id): Path<SourceId>, Form(Pause { paused }): Form<Pause>) -> Reply {
+pub async fn pause(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Path<SourceId>,
+    Form(Pause { paused }): Form<Pause>,
+) -> Reply {
     sources::set_paused(&site.store, &viewer.who, id, paused).await?;
     viewer.done(if paused { "The source is paused." } else { "The source is resumed." }, &url(id)).await
 }

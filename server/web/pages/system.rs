@@ -24,7 +24,14 @@ struct System<'a> {
 async fn render(site: &Site, viewer: &Viewer, token: Option<String>) -> Reply {
     let pool = &site.store.pool;
     let (backlog, feed_has_token) = (jobs::backlog(pool).await?, tokens::feed_has_token(pool).await?);
-    let system = System { viewer, model: site.model.status(), backlog, feed_url: site.absolute(blocklist::PATH), feed_has_token, token };
+    let system = System {
+        viewer,
+        model: site.model.status(),
+        backlog,
+        feed_url: site.absolute(blocklist::PATH),
+        feed_has_token,
+        token,
+    };
     Ok(([("hx-push-url", "false")], viewer.page("System", &system).await?).into_response())
 }
 

@@ -33,7 +33,12 @@ pub async fn create(State(site): State<Site>, viewer: Viewer, Form(form): Form<A
     viewer.done("The user is created.", "/users").await
 }
 
-pub async fn update(State(site): State<Site>, viewer: Viewer, Path(id): Path<UserId>, Form(form): Form<Account>) -> Reply {
+pub async fn update(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Path<UserId>,
+    Form(form): Form<Account>,
+) -> Reply {
     users::update(&site.store, &viewer.who, id, &form.role, form.disabled).await?;
     viewer.done("Saved. The change applies to their open sessions too.", "/users").await
 }
