@@ -18,6 +18,11 @@ pub struct User {
     pub last_seen: Option<Timestamp>,
 }
 
+pub struct Colleague {
+    pub id: UserId,
+    pub name: String,
+}
+
 pub struct Role {
     pub name: String,
     pub clearance: Clearance,
@@ -116,6 +121,22 @@ pub async fn list(pool: &PgPool) -> Result<Vec<User>> {
            from users order by name"#
     );
     Ok(users.fetch_all(pool).await?)
+}
+
+/// The active users who could be handed work that takes `permission` and has `sensitivity`.
+pub async fn who_may(
+    db: impl PgExecutor<'_>,
+    permission: Permission,
+    sensitivity: Sensitivity,
+) -> Result<Vec<Colleague>> {
+    let colleagues = sqlx::query_as!(
+        Colleague,
+        "select id, users.name from users join user_roles on user_id = id join roles on roles.name = role
+         where not disabled group by id having bool_or($1 = any (permissions)) and max(clearance) >= $2 order by 2",
+        permission as _,
+        sensitivity as _,
+    );
+    Ok(colleagues.fetch_all(db).await?)
 }
 
 pub async fn roles(db: impl PgExecutor<'_>) -> Result<Vec<Role>> {

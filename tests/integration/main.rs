@@ -19,3 +19,4 @@ mod model;
 mod narrative;
 mod polling;
 mod syslog;
+mod web;

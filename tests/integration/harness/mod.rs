@@ -2,6 +2,7 @@
 
 mod alerts;
 mod binary;
+mod client;
 mod database;
 mod models;
 
@@ -9,6 +10,7 @@ use std::time::{Duration, Instant};
 
 pub use alerts::{ago, alert, entity, lines};
 pub use binary::{Binary, Outcome, PROGRAM, Server};
+pub use client::{Client, Page};
 pub use database::TestDatabase;
 pub use models::{Prompts, one_at_a_time, real_model, stand_in, test_model};
 use sqlx::{AssertSqlSafe, PgPool};
