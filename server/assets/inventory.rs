@@ -28,6 +28,7 @@ const NAMED_KINDS: [EntityKind; 5] =
 #[derive(Clone, Debug, Default)]
 pub struct Inventory {
     assets: Vec<Asset>,
+    /// In lower case, since people type the inventory while a resource's id keeps its case.
     by_name: HashMap<(EntityKind, String), Vec<usize>>,
     /// Fully qualified host names, by their first label.
     by_label: HashMap<String, Vec<usize>>,
@@ -45,7 +46,7 @@ impl Inventory {
                 if let Some(label) = first_label(&entity) {
                     inventory.by_label.entry(label.to_owned()).or_default().push(index);
                 }
-                inventory.by_name.entry((entity.kind, entity.value)).or_default().push(index);
+                inventory.by_name.entry((entity.kind, entity.value.to_lowercase())).or_default().push(index);
             }
             for network in &asset.networks {
                 inventory.by_network.entry(network.trunc()).or_default().push(index);
@@ -71,7 +72,7 @@ impl Inventory {
 
     /// Sets of equally close assets, closest first.
     fn matches(&self, entity: &Entity) -> impl Iterator<Item = &Vec<usize>> {
-        let named = |name: &str| self.by_name.get(&(entity.kind, name.to_owned()));
+        let named = |name: &str| self.by_name.get(&(entity.kind, name.to_lowercase()));
         let shortened = match first_label(entity) {
             Some(label) => named(label),
             None => self.by_label.get(&entity.value).filter(|_| entity.kind == EntityKind::Host),
