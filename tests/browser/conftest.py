@@ -15,7 +15,10 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 BINARY = os.environ["VIGIE_BINARY"]
-MODELS = Path(os.environ.get("VIGIE_MODELS_DIR") or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "vigie/models")
+MODELS = Path(
+    os.environ.get("VIGIE_MODELS_DIR")
+    or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "vigie/models"
+)
 TEST_MODEL = MODELS / "SmolLM2-135M-Instruct-Q8_0.gguf"
 
 # The model shares two cores with everything else.
@@ -27,7 +30,9 @@ class Server:
         self.browser = browser
         self.data = Path(tempfile.mkdtemp(prefix="vigie-browser-", dir="/tmp"))
         self.process = subprocess.Popen(
-            [BINARY, "serve", "--listen", "127.0.0.1:0", "--data-dir", self.data, *flags], stdout=subprocess.PIPE, text=True
+            [BINARY, "serve", "--listen", "127.0.0.1:0", "--data-dir", self.data, *flags],
+            stdout=subprocess.PIPE,
+            text=True,
         )
         self.welcome = ""
         for line in self.process.stdout:
@@ -40,12 +45,16 @@ class Server:
         self.pages, self.faults = [], []
 
     def command(self, *arguments):
-        return subprocess.run([BINARY, *arguments, "--data-dir", self.data], check=True, capture_output=True, text=True).stdout
+        return subprocess.run(
+            [BINARY, *arguments, "--data-dir", self.data], check=True, capture_output=True, text=True
+        ).stdout
 
     def visitor(self, **options):
         page = self.browser.new_page(**{"base_url": self.url, "viewport": {"width": 1440, "height": 900}, **options})
         page.on("pageerror", lambda error: self.faults.append(str(error)))
-        page.on("console", lambda message: "Content Security Policy" in message.text and self.faults.append(message.text))
+        page.on(
+            "console", lambda message: "Content Security Policy" in message.text and self.faults.append(message.text)
+        )
         page.on("request", lambda request: request.url.startswith(self.url) or self.faults.append(request.url))
         page.on("response", lambda response: response.status >= 500 and self.faults.append(response.url))
         self.pages.append(page)
@@ -62,7 +71,9 @@ class Server:
 
     def model_worker(self):
         children = "".join(path.read_text() for path in Path(f"/proc/{self.process.pid}/task").glob("*/children"))
-        return next(int(pid) for pid in children.split() if b"model-worker" in Path(f"/proc/{pid}/cmdline").read_bytes())
+        return next(
+            int(pid) for pid in children.split() if b"model-worker" in Path(f"/proc/{pid}/cmdline").read_bytes()
+        )
 
     def stop(self):
         for page in self.pages:
@@ -108,6 +119,8 @@ def look():
         if folder := os.environ.get("VIGIE_SCREENSHOTS"):
             for scheme in ("dark", "light"):
                 page.emulate_media(color_scheme=scheme)
-                page.screenshot(path=f"{folder}/{name}-{scheme}.png", full_page=True, animations="disabled", caret="initial")
+                page.screenshot(
+                    path=f"{folder}/{name}-{scheme}.png", full_page=True, animations="disabled", caret="initial"
+                )
 
     return look

@@ -51,7 +51,12 @@ def test_from_the_set_up_link_to_a_mapped_source(serve, look):
 
     admin.goto("/import")
     alerts = [
-        {"id": str(n), "time": "2026-03-02T10:00:00Z", "title": MARKUP, "entities": [{"kind": "host", "value": f"web-{n % 3}"}]}
+        {
+            "id": str(n),
+            "time": "2026-03-02T10:00:00Z",
+            "title": MARKUP,
+            "entities": [{"kind": "host", "value": f"web-{n % 3}"}],
+        }
         for n in range(30)
     ]
     admin.get_by_label("Files").set_input_files(file("past.jsonl", "\n".join([*map(json.dumps, alerts), "{broken"])))
@@ -69,7 +74,9 @@ def test_from_the_set_up_link_to_a_mapped_source(serve, look):
     expect(notices).to_contain_text("Added 3 assets")
 
     admin.goto("/assets")
-    admin.get_by_label("Inventory file").set_input_files(file("assets.csv", "Name;Addresses;Protected\ngateway;10.0.0.1;yes\n"))
+    admin.get_by_label("Inventory file").set_input_files(
+        file("assets.csv", "Name;Addresses;Protected\ngateway;10.0.0.1;yes\n")
+    )
     admin.get_by_role("button", name="Import assets").click()
     expect(admin.get_by_role("row", name="gateway")).to_contain_text("protected")
     expect(admin.get_by_role("row", name="web-1")).to_contain_text("critical")

@@ -99,7 +99,9 @@ def test_the_whole_loop(serve, test_model, look):
     expect(auditor.locator("#notices")).to_contain_text("The chain is intact")
     look(auditor, "audit")
     auditor.get_by_role("link", name="action:1").first.click()
-    expect(auditor.locator("tbody b")).to_have_text(["action.undone", "action.executed", "action.approved", "action.proposed"])
+    expect(auditor.locator("tbody b")).to_have_text(
+        ["action.undone", "action.executed", "action.approved", "action.proposed"]
+    )
 
 
 def test_the_loop_needs_no_javascript(serve):
