@@ -17,21 +17,15 @@ async function copy(button) {
   button.textContent = navigator.clipboard ? "Copied" : "Selected";
 }
 
-function choose(row) {
-  row.parentElement.querySelector("[aria-current]")?.removeAttribute("aria-current");
-  row.setAttribute("aria-current", "true");
-  row.closest(".workbench").classList.add("chosen");
-}
-
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-theme-switch]")) switchTheme();
   if (target.matches("[data-copy]")) copy(target);
-  if (target.closest(".groups .title")) choose(target.closest("tr"));
-  target.closest("#notices .notice")?.remove();
+  if (target.matches("[data-print]")) print();
+  if (!target.closest("a, button")) target.closest("#notices .notice")?.remove();
 });
 
 document.addEventListener("htmx:load", () => {
-  for (const control of document.querySelectorAll("[data-copy], [data-theme-switch]")) control.hidden = false;
+  for (const control of document.querySelectorAll("[data-copy], [data-print], [data-theme-switch]")) control.hidden = false;
 });
 
 document.addEventListener("htmx:beforeSend", ({ target, detail }) => {

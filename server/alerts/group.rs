@@ -7,7 +7,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::domain::{Activity, Alert, Entity, GroupId, Outcome, Role, Severity, Timestamp, detail, text, vocabulary};
+use crate::{
+    assets::inventory::{Asset, Inventory},
+    domain::{Activity, Alert, Entity, GroupId, Outcome, Role, Severity, Timestamp, detail, text, vocabulary},
+};
 
 pub const MAX_VARIANTS: usize = 50;
 /// For each of: what sensors saw, and what attackers may have written. So junk names cannot crowd out addresses.
@@ -68,6 +71,25 @@ pub struct Variant {
     pub details: BTreeMap<String, String>,
 }
 
+impl Variant {
+    pub fn of(alert: &Alert) -> Self {
+        // A verdict covers all that tells a variant apart, so none of that may be cut from view.
+        let details = alert.details.iter().map(|(key, value)| match detail::DISTINGUISHING.contains(&key.as_str()) {
+            true => (key.clone(), value.clone()),
+            false => (key.clone(), text::clip(value, MAX_DETAIL_CHARS)),
+        });
+        Self {
+            digest: variant_digest(alert),
+            count: 1,
+            title: alert.title.clone(),
+            activity: alert.activity,
+            outcome: alert.outcome,
+            entities: parties(alert).cloned().collect(),
+            details: details.collect(),
+        }
+    }
+}
+
 /// An entity, and how many of the group's alerts name it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sighting {
@@ -112,8 +134,19 @@ impl Group {
         self.count - self.variants.iter().map(|variant| variant.count).sum::<i64>()
     }
 
+    /// Grows when there is something new to weigh, and not with mere repeats.
+    pub fn extent(&self) -> usize {
+        self.variants.len() + self.sightings.len() + usize::from(self.unlisted() > 0)
+    }
+
     pub fn entities(&self) -> impl Iterator<Item = &Entity> {
         self.sightings.iter().map(|sighting| &sighting.entity)
+    }
+
+    /// Of the assets that it names in fields that an attacker cannot write.
+    pub fn most_critical<'a>(&self, inventory: &'a Inventory) -> Option<&'a Asset> {
+        let dependable = self.key.anchor.iter().chain(self.entities()).filter(|entity| !entity.is_attacker_writable());
+        dependable.filter_map(|entity| inventory.find(entity)).max_by_key(|asset| (asset.criticality, &asset.name))
     }
 
     fn count_variant(&mut self, alert: &Alert) {
@@ -121,16 +154,7 @@ impl Group {
         if let Some(variant) = self.variants.iter_mut().find(|variant| variant.digest == digest) {
             variant.count += 1;
         } else if self.variants.len() < MAX_VARIANTS {
-            let details = alert.details.iter().map(|(key, value)| (key.clone(), text::clip(value, MAX_DETAIL_CHARS)));
-            self.variants.push(Variant {
-                digest,
-                count: 1,
-                title: alert.title.clone(),
-                activity: alert.activity,
-                outcome: alert.outcome,
-                entities: parties(alert).cloned().collect(),
-                details: details.collect(),
-            });
+            self.variants.push(Variant::of(alert));
         }
     }
 

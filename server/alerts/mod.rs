@@ -1,8 +1,10 @@
 //! How do records become alerts, and alerts become the rows of the queue?
 
+pub mod deadlines;
 pub mod formats;
 pub mod group;
 pub mod grouping;
+pub mod handling;
 pub mod ingest;
 pub mod precedents;
 pub mod priority;
@@ -10,6 +12,9 @@ pub mod queue;
 pub mod ranking;
 pub mod records;
 pub mod rejected;
+pub mod search;
 pub mod storage;
+pub mod suppression;
 pub mod survey;
+pub mod variants;
 pub mod verdicts;

@@ -2,7 +2,7 @@
 //!
 //! The floor reads only what an attacker cannot write. Anything else, the model included, can only add to it.
 
-use super::{group::Group, precedents::Precedents};
+use super::{group::Group, precedents::Tally};
 use crate::{
     assets::Surroundings,
     domain::{Criticality, Severity, Trust, Verdict},
@@ -21,16 +21,14 @@ pub struct Priority {
 }
 
 impl Priority {
-    pub fn of(group: &Group, trust: Trust, surroundings: &Surroundings, precedents: &Precedents) -> Self {
+    /// `past` holds the verdicts on exactly this group's key.
+    pub fn of(group: &Group, trust: Trust, surroundings: &Surroundings, past: Tally) -> Self {
         let severity = group.key.severity;
         let start = BAND * severity as i16;
         let ceiling = if severity == Severity::Critical { 100 } else { start + BAND - 1 };
         let mut priority = Self { floor: start, reasons: vec![format!("Severity {severity}: {start}")], ceiling };
 
-        let dependable =
-            group.key.anchor.iter().chain(group.entities()).filter(|entity| !entity.is_attacker_writable());
-        let assets = dependable.filter_map(|entity| surroundings.inventory.find(entity));
-        if let Some(asset) = assets.max_by_key(|asset| (asset.criticality, &asset.name)) {
+        if let Some(asset) = group.most_critical(&surroundings.inventory) {
             priority
                 .add(points_for(asset.criticality), format!("{} is of {} criticality", asset.name, asset.criticality));
         }
@@ -40,7 +38,6 @@ impl Priority {
         }
         priority.add(trust as i16, format!("Source of {trust} trust"));
 
-        let past = precedents.exact(&group.key);
         if past.of(Verdict::TruePositive) > 0 {
             priority.add(4, "A true positive before, on the same entities".into());
         } else if past.total() > 0 {

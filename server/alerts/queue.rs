@@ -4,33 +4,32 @@ use std::collections::BTreeMap;
 
 use sqlx::{PgPool, types::Json};
 
+pub use super::search::Filter;
 use super::{
     group::{Breadth, Group},
+    handling::Seen,
     ranking::Suggestion,
+    search::Owner,
     storage,
 };
-use crate::domain::{
-    Actor, Entity, Error, GroupId, IncidentId, Permission, Result, Sensitivity, Severity, Timestamp, Verdict, text,
-    vocabulary,
+use crate::{
+    domain::{
+        Actor, Entity, Error, GroupId, IncidentId, Permission, Result, Sensitivity, Severity, SuppressionId, Timestamp,
+        Verdict, vocabulary,
+    },
+    platform::database::{self, OnTimeout},
 };
+
+const TOO_SLOW: &str = "This search took too long. Narrow it with a source, a rule or a time.";
 
 vocabulary! {
     #[derive(Default)]
     pub enum Status as "group_status" { #[default] Open, Escalated, Closed }
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Filter {
-    pub status: Option<Status>,
-    pub at_least: Option<Severity>,
-    pub source: Option<String>,
-    /// Part of a title, a rule or an entity.
-    pub text: Option<String>,
-    pub ids: Option<Vec<GroupId>>,
-}
-
 pub struct Row {
     pub id: GroupId,
+    pub version: i32,
     pub title: String,
     pub source: String,
     pub rule: String,
@@ -42,7 +41,12 @@ pub struct Row {
     pub priority_floor: i16,
     pub priority_reasons: Vec<String>,
     pub alert_count: i64,
+    pub variants: i32,
+    pub first_seen: Timestamp,
     pub last_seen: Timestamp,
+    /// When its severity's deadline for triage passes.
+    pub due_at: Timestamp,
+    pub read_at: Timestamp,
     pub anchor: Json<Vec<Entity>>,
     pub activity: Json<BTreeMap<i64, i64>>,
     pub suggestion: Option<Json<Suggestion>>,
@@ -53,52 +57,66 @@ pub struct Row {
     pub verdict_reason: Option<String>,
     pub decided_by: Option<String>,
     pub decided_at: Option<Timestamp>,
+    pub suppressed_by: Option<SuppressionId>,
     /// How many rows match the filter, on all pages.
     pub matching: i64,
 }
 
+impl Row {
+    pub fn seen(&self) -> Seen {
+        Seen { group: self.id, version: self.version, variants: self.variants as usize }
+    }
+
+    pub fn is_overdue(&self) -> bool {
+        self.status == Status::Open && self.due_at < self.read_at
+    }
+}
+
 pub async fn list(pool: &PgPool, who: &Actor, filter: &Filter, offset: i64, limit: i64) -> Result<Vec<Row>> {
     who.require(Permission::ReadAlerts)?;
-    let rows = sqlx::query_as!(
+    let owner = filter.owner.as_ref().map(|owner| match owner {
+        Owner::Me => who.name.as_str(),
+        Owner::Nobody => "",
+        Owner::Named(name) => name,
+    });
+    let (kinds, values): (Vec<_>, Vec<_>) = filter.entities.iter().map(|it| (it.kind, it.value.as_str())).unzip();
+    let (fields, contents): (Vec<_>, Vec<_>) = filter.fields.iter().cloned().unzip();
+    let rows = sqlx::query_file_as!(
         Row,
-        r#"with page as (
-               select id, count(*) over () as matching from groups
-               where sensitivity <= $1 and ($2::group_status is null or status = $2)
-                 and ($3::severity is null or severity >= $3)
-                 and ($4::text is null or source_id = (select id from sources where name = $4))
-                 and ($5::text is null or strpos(lower(title), lower($5)) > 0 or lower(rule) = lower($5)
-                      or exists (select from sightings where group_id = groups.id and strpos(lower(value), lower($5)) > 0))
-                 and ($6::bigint[] is null or id = any ($6))
-               order by priority desc, last_seen desc, id offset $7 limit $8
-           )
-           select g.id, g.title, sources.name as source, rule, g.severity, g.sensitivity, breadth, g.status, priority,
-                  priority_floor, priority_reasons, alert_count, last_seen, matching as "matching!",
-                  anchor as "anchor: _", activity as "activity: _", suggestion as "suggestion: _",
-                  owners.name as "owner?", incidents.id as "incident?", verdict as "verdict?",
-                  verdicts.reason as "verdict_reason?", deciders.name as "decided_by?", decided_at as "decided_at?"
-           from page join groups as g using (id) join sources on sources.id = source_id
-           left join users as owners on owners.id = owner_id
-           left join incident_groups on incident_groups.group_id = g.id
-           left join incidents on incidents.id = incident_id and incidents.sensitivity <= $1
-           left join verdicts on verdicts.group_id = g.id
-           left join users as deciders on deciders.id = decided_by
-           order by priority desc, last_seen desc, g.id"#,
+        "server/alerts/queue.sql",
         who.clearance as _,
-        filter.status as _,
-        filter.at_least as _,
-        filter.source.as_deref().map(text::storable),
-        filter.text.as_deref().map(|text| text::storable(text.trim())),
-        filter.ids.as_deref() as _,
         offset,
         limit,
+        filter.status as _,
+        filter.at_least as _,
+        filter.source,
+        filter.rule,
+        owner,
+        filter.after,
+        filter.before,
+        filter.overdue,
+        filter.ids.as_deref() as _,
+        filter.newer_than as _,
+        &filter.words,
+        kinds as _,
+        values as _,
+        &fields,
+        &contents,
     );
-    Ok(rows.fetch_all(pool).await?)
+    rows.fetch_all(&mut *database::search(pool).await?).await.on_timeout(TOO_SLOW)
 }
 
 pub async fn get(pool: &PgPool, who: &Actor, id: GroupId) -> Result<(Row, Group)> {
-    let row = list(pool, who, &Filter { ids: Some(vec![id]), ..Filter::default() }, 0, 1).await?.pop();
-    let stored = storage::load(&mut *pool.acquire().await?, &[id]).await?.pop();
-    row.zip(stored.map(|stored| stored.group)).ok_or(Error::NotFound("group"))
+    Ok(get_all(pool, who, &[id]).await?.swap_remove(0))
+}
+
+/// Most urgent first. It is an error if the reader may see none of them.
+pub async fn get_all(pool: &PgPool, who: &Actor, ids: &[GroupId]) -> Result<Vec<(Row, Group)>> {
+    let rows = list(pool, who, &Filter::only(ids.to_vec()), 0, ids.len() as i64).await?;
+    let stored = storage::load(&mut *pool.acquire().await?, ids).await?;
+    let mut groups: BTreeMap<_, _> = stored.into_iter().map(|stored| (stored.group.id, stored.group)).collect();
+    let found: Vec<_> = rows.into_iter().filter_map(|row| groups.remove(&row.id).map(|group| (row, group))).collect();
+    if found.is_empty() { Err(Error::NotFound("group")) } else { Ok(found) }
 }
 
 /// How many groups have each status.
@@ -108,4 +126,10 @@ pub async fn sizes(pool: &PgPool, who: &Actor) -> Result<BTreeMap<Status, i64>> 
         who.clearance as _
     );
     Ok(rows.fetch_all(pool).await?.into_iter().map(|row| (row.status, row.groups)).collect())
+}
+
+/// Any group that is made later has a higher id.
+pub async fn newest(pool: &PgPool, who: &Actor) -> Result<GroupId> {
+    let newest = sqlx::query_scalar!("select max(id) from groups where sensitivity <= $1", who.clearance as _);
+    Ok(GroupId(newest.fetch_one(pool).await?.unwrap_or(0)))
 }

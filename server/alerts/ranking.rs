@@ -4,43 +4,89 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use sqlx::{PgConnection, types::Json};
 
-use super::{precedents, priority::Priority, storage};
+use super::{
+    precedents,
+    priority::Priority,
+    storage::{self, Stored},
+};
 use crate::{
     assets::Assets,
     audit::{Event, Store},
     domain::{Actor, GroupId, Job, PassageId, Result, Verdict},
-    platform::jobs,
+    platform::{database, jobs},
 };
 
-/// Vigie's opinion of a group. It decides nothing.
+/// Vigie's opinion of a group. It decides nothing, and stays as it was once the group is closed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Suggestion {
     pub verdict: Verdict,
     pub confidence: f32,
     pub unsure: bool,
-    /// Of a true positive, whichever verdict is the likeliest.
+    /// Of a true positive, whichever verdict is the likeliest. Text and the model count only where they raise it.
     pub odds: f32,
-    pub reasons: Vec<String>,
-    /// The SHA-256 of the model that was asked.
+    /// The SHA-256 of the model that read the group.
     pub model: Option<String>,
     pub passage: Option<PassageId>,
+    #[serde(flatten)]
+    pub grounds: Grounds,
 }
 
-pub async fn save_suggestion(store: &Store, assets: &Assets, id: GroupId, suggestion: &Suggestion) -> Result<()> {
-    let mut change = store.begin().await?;
-    let update = sqlx::query_scalar!(
-        "update groups set suggestion = $2 where id = $1 and status <> 'closed' returning sensitivity",
-        id.0,
-        Json(suggestion) as _,
+/// Withdrawn when a source or a list that it drew on comes to lie above the group's sensitivity.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Grounds {
+    pub reasons: Vec<String>,
+    pub would_change: Vec<String>,
+    /// The closest first, each with what it has in common.
+    pub precedents: Vec<(GroupId, String)>,
+    pub related: Vec<GroupId>,
+    pub sources: Vec<String>,
+    pub lists: Vec<String>,
+}
+
+/// After verdicts were given or undone, in their transaction. It locks no other group, and costs the same however
+/// many are open.
+pub async fn reconsider(db: &mut PgConnection, decided: &[GroupId]) -> Result<()> {
+    note_precedents(db, decided).await?;
+    jobs::enqueue(db, Job::Link).await
+}
+
+/// Tells every replica to learn from the verdicts again, and to begin with the rules of `changed`.
+pub async fn note_precedents(db: &mut PgConnection, changed: &[GroupId]) -> Result<()> {
+    database::next_revision(db, PRECEDENTS_REVISION).await?;
+    sqlx::query!(
+        "insert into judged_rules select distinct source_id, rule from groups where id = any ($1)",
+        changed as _
+    )
+    .execute(&mut *db)
+    .await?;
+    jobs::enqueue(db, Job::Reconsider).await
+}
+
+pub const PRECEDENTS_REVISION: &str = "precedents";
+
+/// Stores the suggestions of groups that the caller has locked, and the priorities that follow. Returns how many
+/// groups changed.
+pub async fn save(db: &mut PgConnection, assets: &Assets, suggested: &[(Stored, Suggestion)]) -> Result<u64> {
+    let keys = suggested.iter().map(|(stored, _)| &stored.group.key).collect();
+    let (precedents, surroundings) = (precedents::load(db, keys).await?, assets.current(db).await?);
+    let rows = suggested.iter().map(|(stored, suggestion)| {
+        let past = precedents.for_priority(&stored.group.key, stored.left_open);
+        let priority = Priority::of(&stored.group, stored.trust, &surroundings, past);
+        serde_json::json!({
+            "id": stored.group.id, "suggestion": suggestion, "floor": priority.floor, "reasons": priority.reasons,
+            "priority": priority.with_odds(suggestion.odds),
+        })
+    });
+    let update = sqlx::query!(
+        "update groups as g
+         set (suggestion, priority_floor, priority, priority_reasons) = (new.suggestion, floor, new.priority, reasons)
+         from jsonb_to_recordset($1) as new (id bigint, suggestion jsonb, floor smallint, priority smallint, reasons text[])
+         where g.id = new.id and (g.suggestion, priority_floor, g.priority, priority_reasons)
+                                 is distinct from (new.suggestion, floor, new.priority, reasons)",
+        Json(rows.collect_vec()) as _,
     );
-    let Some(sensitivity) = update.fetch_optional(&mut *change).await? else { return Ok(()) };
-    rank(&mut change, assets, &[id]).await?;
-    let event = Event::new("group.suggested", id)
-        .sensitivity(sensitivity)
-        .with("verdict", suggestion.verdict)
-        .with("confidence", format!("{:.2}", suggestion.confidence))
-        .with("model", suggestion.model.as_deref().unwrap_or("none"));
-    change.commit(&Actor::automation(), event).await
+    Ok(update.execute(db).await?.rows_affected())
 }
 
 pub async fn save_passages(store: &Store, passages: Vec<(GroupId, Option<PassageId>)>) -> Result<()> {
@@ -49,7 +95,7 @@ pub async fn save_passages(store: &Store, passages: Vec<(GroupId, Option<Passage
     storage::lock_unclosed(&mut change, &groups).await?;
     sqlx::query!(
         "update groups set suggestion = suggestion || jsonb_build_object('passage', new.passage)
-         from unnest($1::bigint[], $2::bigint[]) as new (id, passage) where groups.id = new.id",
+         from unnest($1::bigint[], $2::bigint[]) as new (id, passage) where groups.id = new.id and status <> 'closed'",
         &groups as _,
         passages as _,
     )
@@ -59,60 +105,13 @@ pub async fn save_passages(store: &Store, passages: Vec<(GroupId, Option<Passage
     change.commit(&Actor::automation(), event).await
 }
 
-pub async fn rank_all(store: &Store, assets: &Assets) -> Result<()> {
-    for ids in storage::unclosed(&store.pool).await?.chunks(500) {
-        let mut change = store.begin().await?;
-        rank(&mut change, assets, ids).await?;
-        jobs::enqueue(&mut change, Job::Link).await?;
-        change.commit(&Actor::automation(), Event::new("queue.ranked", "groups").with("groups", ids.len())).await?;
-    }
-    Ok(())
-}
-
-async fn rank(db: &mut PgConnection, assets: &Assets, ids: &[GroupId]) -> Result<()> {
-    storage::lock_unclosed(db, ids).await?;
-    let surroundings = assets.current(db).await?;
-    let mut ranked = Vec::new();
-    for (source, stored) in storage::load(db, ids).await?.into_iter().into_group_map_by(|stored| stored.source) {
-        let rules = stored.iter().map(|stored| stored.group.key.rule.clone()).collect_vec();
-        let precedents = precedents::load(db, source, &rules).await?;
-        ranked.extend(stored.iter().map(|stored| {
-            let priority = Priority::of(&stored.group, stored.trust, &surroundings, &precedents);
-            serde_json::json!({
-                "id": stored.group.id, "floor": priority.floor, "reasons": priority.reasons,
-                "priority": priority.with_odds(stored.odds),
-            })
-        }));
-    }
-    sqlx::query!(
-        "update groups set priority_floor = new.floor, priority = new.priority, priority_reasons = new.reasons
-         from jsonb_to_recordset($1) as new (id bigint, floor smallint, priority smallint, reasons text[])
-         where groups.id = new.id",
-        Json(ranked) as _,
-    )
-    .execute(db)
-    .await?;
-    Ok(())
-}
-
-/// Asks again about every open group that `model` has not read, such as those imported before it was installed.
-pub async fn request_suggestions_by(store: &Store, model: &str) -> Result<()> {
-    let mut db = store.pool.acquire().await?;
-    let unread = sqlx::query!(
-        "select id, priority from groups
-         where status <> 'closed' and suggestion ->> 'model' is distinct from $1 order by id",
-        model
-    );
-    let unread = unread.fetch_all(&mut *db).await?;
-    request_suggestions(&mut db, unread.iter().map(|row| (row.id, row.priority))).await
-}
-
-/// The most urgent group gets its suggestion first.
+/// The most urgent group gets its suggestion first. All rank below zero, where [`Job::Reconsider`] stands.
 pub(super) async fn request_suggestions(
     db: &mut PgConnection,
     groups: impl IntoIterator<Item = (GroupId, i16)>,
 ) -> Result<()> {
     // One order for everyone, or two transactions could wait for each other's jobs.
-    let wanted = groups.into_iter().sorted().map(|(group, priority)| (Job::Suggest { group }, priority.into()));
+    let wanted = groups.into_iter().sorted();
+    let wanted = wanted.map(|(group, priority)| (Job::Suggest { group }, i32::from(priority) - 101));
     jobs::enqueue_ranked(db, &wanted.collect_vec()).await
 }

@@ -15,23 +15,34 @@ pub struct StoredAlert {
 }
 
 /// Latest stored first, starting after `before`.
-pub async fn page(pool: &PgPool, who: &Actor, before: Option<AlertId>, limit: i64) -> Result<Vec<StoredAlert>> {
+pub async fn page(
+    pool: &PgPool,
+    who: &Actor,
+    group: Option<GroupId>,
+    before: Option<AlertId>,
+    limit: i64,
+) -> Result<Vec<StoredAlert>> {
     who.require(Permission::ReadAlerts)?;
     let alerts = sqlx::query_as!(
         StoredAlert,
         r#"select id as alert_id, group_id, received_at, alert as "alert: Json<Alert>" from alerts
-           where source_id in (select id from sources where sensitivity <= $1) and id < $2 order by id desc limit $3"#,
+           where source_id in (select id from sources where sensitivity <= $1) and id < $2
+             and ($4::bigint is null or group_id = $4)
+           order by id desc limit $3"#,
         who.clearance as _,
         before.map_or(i64::MAX, |id| id.0),
         limit,
+        group as _,
     );
     Ok(alerts.fetch_all(pool).await?)
 }
 
-pub async fn total(pool: &PgPool, who: &Actor) -> Result<i64> {
+pub async fn total(pool: &PgPool, who: &Actor, group: Option<GroupId>) -> Result<i64> {
     let total = sqlx::query_scalar!(
-        r#"select coalesce(sum(alert_count), 0)::bigint as "total!" from groups where sensitivity <= $1"#,
-        who.clearance as _
+        r#"select coalesce(sum(alert_count), 0)::bigint as "total!" from groups
+           where sensitivity <= $1 and ($2::bigint is null or id = $2)"#,
+        who.clearance as _,
+        group as _,
     );
     Ok(total.fetch_one(pool).await?)
 }

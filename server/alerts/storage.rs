@@ -11,7 +11,7 @@ use super::{
     priority::Priority,
 };
 use crate::{
-    domain::{Entity, GroupId, Result, Sensitivity, SourceId, Trust},
+    domain::{Entity, GroupId, Result, Sensitivity, SourceId, SuppressionId, Trust},
     sources::Source,
 };
 
@@ -22,6 +22,8 @@ pub struct Stored {
     pub sensitivity: Sensitivity,
     /// Of a true positive, by its latest suggestion.
     pub odds: f32,
+    /// Someone judged the rest of it, but not this.
+    pub left_open: bool,
 }
 
 /// In order of first alert.
@@ -47,7 +49,7 @@ async fn fetch(db: &mut PgConnection, ids: &[GroupId], with_variants: bool) -> R
         .into_group_map();
     let rows = sqlx::query!(
         r#"select g.id, source_id, sources.name as source, trust, g.sensitivity, rule, severity, breadth, title,
-                  techniques, first_seen, last_seen, alert_count,
+                  techniques, first_seen, last_seen, alert_count, left_open,
                   anchor as "anchor: Json<Vec<Entity>>", activity as "activity: Json<BTreeMap<i64, i64>>",
                   case when $2 then variants else '[]' end as "variants!: Json<Vec<Variant>>",
                   coalesce((suggestion -> 'odds')::real, 0) as "odds!"
@@ -61,6 +63,7 @@ async fn fetch(db: &mut PgConnection, ids: &[GroupId], with_variants: bool) -> R
         trust: row.trust,
         sensitivity: row.sensitivity,
         odds: row.odds,
+        left_open: row.left_open,
         group: Group {
             id: row.id,
             key: GroupKey {
@@ -94,6 +97,28 @@ pub async fn lock_unclosed(db: &mut PgConnection, ids: &[GroupId]) -> Result<Vec
         ids as _
     );
     Ok(lock.fetch_all(db).await?)
+}
+
+/// Locks those of `ids` that can still take alerts: unclosed ones, or else those of a suppression rule.
+pub(super) async fn lock_joinable(
+    db: &mut PgConnection,
+    ids: &[GroupId],
+    suppression: Option<SuppressionId>,
+) -> Result<Vec<GroupId>> {
+    let lock = sqlx::query_scalar!(
+        "select id from groups where id = any ($1) and (suppressed_by = $2 or $2 is null and status <> 'closed')
+         order by id for no key update",
+        ids as _,
+        suppression as _,
+    );
+    Ok(lock.fetch_all(db).await?)
+}
+
+pub(super) async fn mark_suppressed(db: &mut PgConnection, ids: &[GroupId], rule: SuppressionId) -> Result<()> {
+    sqlx::query!("update groups set status = 'closed', suppressed_by = $2 where id = any ($1)", ids as _, rule.0)
+        .execute(db)
+        .await?;
+    Ok(())
 }
 
 pub(super) async fn reserve_ids(db: &mut PgConnection, count: usize) -> Result<Vec<GroupId>> {
@@ -137,8 +162,43 @@ pub(super) async fn save(db: &mut PgConnection, source: &Source, groups: &[Ranke
     )
     .execute(&mut *db)
     .await?;
+    save_sightings(db, &groups.iter().map(|ranked| &ranked.group).collect_vec()).await
+}
 
-    let sightings = groups.iter().flat_map(|Ranked { group, .. }| {
+/// A second row like the group's own, with no alerts until [`rewrite`].
+pub(super) async fn copy(db: &mut PgConnection, id: GroupId) -> Result<GroupId> {
+    let copy = sqlx::query_scalar!(
+        "insert into groups select twin.* from groups as original, jsonb_populate_record(original,
+             jsonb_build_object('id', nextval(pg_get_serial_sequence('groups', 'id')))) as twin
+         where original.id = $1 returning id",
+        id.0
+    );
+    Ok(copy.fetch_one(db).await?)
+}
+
+/// After the group has lost or gained alerts other than by their arrival.
+pub(super) async fn rewrite(db: &mut PgConnection, group: &Group) -> Result<()> {
+    sqlx::query!(
+        "with forgotten as (delete from sightings where group_id = $1)
+         update groups set (title, techniques, first_seen, last_seen, alert_count, activity, variants, version)
+                         = ($2, $3, $4, $5, $6, $7, $8, version + 1)
+         where id = $1",
+        group.id.0,
+        group.title,
+        &group.techniques.iter().cloned().collect_vec(),
+        group.first_seen,
+        group.last_seen,
+        group.count,
+        Json(&group.activity) as _,
+        Json(&group.variants) as _,
+    )
+    .execute(&mut *db)
+    .await?;
+    save_sightings(db, &[group]).await
+}
+
+async fn save_sightings(db: &mut PgConnection, groups: &[&Group]) -> Result<()> {
+    let sightings = groups.iter().flat_map(|group| {
         group.sightings.iter().map(|Sighting { entity, count }| {
             json!({
                 "group_id": group.id, "kind": entity.kind, "value": entity.value, "origin": entity.origin,

@@ -7,7 +7,7 @@ use sqlx::{PgPool, types::Json};
 
 use crate::{
     assets::inventory::{Asset, Inventory},
-    domain::{Actor, Criticality, Entity, EntityKind, Permission, Result, Severity},
+    domain::{Actor, Criticality, Entity, EntityKind, Permission, Result, Severity, Timestamp},
 };
 
 const MOST_DRAFT_ASSETS: usize = 200;
@@ -23,17 +23,25 @@ pub struct NoisyRule {
     pub share: f64,
 }
 
-pub async fn noisiest_rules(pool: &PgPool, who: &Actor, limit: i64) -> Result<Vec<NoisyRule>> {
-    who.require(Permission::ManageSources)?;
+/// Among the groups that were active since `since`, or among all.
+pub async fn noisiest_rules(
+    pool: &PgPool,
+    who: &Actor,
+    since: Option<Timestamp>,
+    limit: i64,
+) -> Result<Vec<NoisyRule>> {
+    who.require(Permission::ManageSources).or_else(|_| who.require(Permission::ReadAlerts))?;
     let rules = sqlx::query_as!(
         NoisyRule,
         r#"select sources.name as source, rule, min(title) as "title!", max(severity) as "severity!",
                   sum(alert_count)::bigint as "alerts!", count(*) as "groups!",
                   (100 * sum(alert_count) / sum(sum(alert_count)) over ())::float8 as "share!"
-           from groups join sources on sources.id = source_id where groups.sensitivity <= $1
+           from groups join sources on sources.id = source_id
+           where groups.sensitivity <= $1 and ($3::timestamptz is null or last_seen >= $3)
            group by 1, 2 order by 5 desc limit $2"#,
         who.clearance as _,
         limit,
+        since,
     );
     Ok(rules.fetch_all(pool).await?)
 }

@@ -1,37 +1,59 @@
-//! How does a person decide a group? Nothing else closes one.
+//! How does a person decide a group? A verdict covers only the variants that they reviewed.
 
+use itertools::Itertools;
 use sqlx::PgConnection;
 
-use super::{queue::Status, ranking, storage};
+use super::{
+    handling::{self, Locked, Seen},
+    queue::Status,
+    ranking, storage,
+    variants::{self, Coverage},
+};
 use crate::{
     audit::{Event, Store},
-    domain::{Actor, Error, GroupId, Job, Permission, Result, Sensitivity, Verdict, text},
-    platform::jobs,
+    domain::{Actor, Error, GroupId, Permission, Result, Verdict, text},
+    platform::database::{self, Lock},
 };
 
 pub const MAX_REASON: usize = 2000;
 
-/// `variants_seen` is how many the analyst had on screen: a verdict must not cover one that came in since.
-pub async fn record(
+#[derive(Debug)]
+pub struct Decided {
+    /// As they are now, which is what an undo takes.
+    pub closed: Vec<Seen>,
+    /// These keep the variants that were not reviewed; the rest went into a new group, which is closed.
+    pub left_open: Vec<GroupId>,
+}
+
+pub async fn decide(
     store: &Store,
     who: &Actor,
-    id: GroupId,
+    seen: &[Seen],
+    coverage: &Coverage,
     verdict: Verdict,
     reason: &str,
-    variants_seen: usize,
-) -> Result<()> {
+) -> Result<Decided> {
     let mut change = store.begin().await?;
-    let group = lock(&mut change, who, id).await?;
-    if group.status == Status::Closed {
-        return Err(Error::conflict("Someone else has just decided this group. Open it again to see their verdict."));
+    // A split adds a group to an incident, and must not slip past a change of its source's sensitivity.
+    database::lock(&mut change, Lock::Incidents).await?;
+    let groups = handling::lock_as_seen(&mut change, who, seen).await?;
+    let (mut closed, mut left_open, mut events) = (Vec::new(), Vec::new(), Vec::new());
+    let seen = seen.iter().copied().sorted_by_key(|seen| seen.group).collect_vec();
+    for (group, seen) in groups.iter().zip(&seen) {
+        if group.status == Status::Closed {
+            return Err(Error::Conflict(format!("G-{} is closed already. Nothing was changed.", group.id)));
+        }
+        let reviewed = variants::set_apart(&mut change, seen, coverage).await?;
+        if reviewed != group.id {
+            left_open.push(group.id);
+            events.push(group.event("group.split").with("reviewed", reviewed));
+        }
+        closed.push(reviewed);
     }
-    if group.variants != variants_seen as i32 {
-        return Err(Error::conflict(
-            "A new variant joined this group while you were reading. Open it again and review it.",
-        ));
-    }
-    let events = close(&mut change, who, &[id], verdict, reason).await?;
-    change.commit_all(who, events).await
+    events.extend(close(&mut change, who, &closed, verdict, reason).await?);
+    let closed = handling::states(&mut change, &closed).await?;
+    change.commit_all(who, events).await?;
+    Ok(Decided { closed, left_open })
 }
 
 /// Gives one verdict to those of `ids` that have none. The caller has checked clearance.
@@ -47,7 +69,8 @@ pub async fn close(
     let ids = storage::lock_unclosed(db, ids).await?;
     let closed = sqlx::query!(
         "with recorded as (
-             insert into verdicts (group_id, verdict, reason, decided_by) select unnest($1::bigint[]), $2, $3, $4
+             insert into verdicts (group_id, status_before, verdict, reason, decided_by)
+             select id, status, $2, $3, $4 from groups where id = any ($1)
          )
          update groups set status = 'closed' where id = any ($1) returning id, sensitivity",
         &ids as _,
@@ -56,7 +79,7 @@ pub async fn close(
         user.0,
     );
     let closed = closed.fetch_all(&mut *db).await?;
-    reconsider_similar(db, &ids).await?;
+    ranking::reconsider(db, &ids).await?;
     let events = closed.into_iter().map(|group| {
         Event::new("group.decided", group.id)
             .sensitivity(group.sensitivity)
@@ -66,61 +89,27 @@ pub async fn close(
     Ok(events.collect())
 }
 
-pub async fn reopen(store: &Store, who: &Actor, id: GroupId) -> Result<()> {
+/// Undoes their verdicts, or takes them out from under a suppression rule. One that was escalated is so again only
+/// while its incident is open, or it would be in nobody's sight.
+pub async fn reopen(store: &Store, who: &Actor, seen: &[Seen]) -> Result<()> {
     let mut change = store.begin().await?;
-    let group = lock(&mut change, who, id).await?;
-    if group.status != Status::Closed {
-        return Err(Error::conflict("This group is not closed."));
+    database::lock(&mut change, Lock::Incidents).await?;
+    let groups = handling::lock_as_seen(&mut change, who, seen).await?;
+    if let Some(Locked { id, .. }) = groups.iter().find(|group| group.status != Status::Closed) {
+        return Err(Error::Conflict(format!("G-{id} is not closed. Nothing was changed.")));
     }
+    let ids = groups.iter().map(|group| group.id).collect_vec();
     sqlx::query!(
-        "with gone as (delete from verdicts where group_id = $1) update groups set status = 'open' where id = $1",
-        id.0
+        "with undone as (delete from verdicts where group_id = any ($1) returning group_id, status_before)
+         update groups set suppressed_by = null,
+                           status = coalesce((select status_before from undone join incident_groups using (group_id)
+                                              join incidents on incidents.id = incident_id and incidents.status = 'open'
+                                              where group_id = groups.id), 'open')
+         where id = any ($1)",
+        &ids as _
     )
     .execute(&mut *change)
     .await?;
-    reconsider_similar(&mut change, &[id]).await?;
-    change.commit(who, Event::new("group.reopened", id).sensitivity(group.sensitivity)).await
-}
-
-/// Makes `who` the group's owner, or leaves it with none.
-pub async fn take(store: &Store, who: &Actor, id: GroupId, own: bool) -> Result<()> {
-    let mut change = store.begin().await?;
-    let group = lock(&mut change, who, id).await?;
-    let owner = who.user.filter(|_| own).map(|user| user.0);
-    sqlx::query!("update groups set owner_id = $2 where id = $1", id.0, owner).execute(&mut *change).await?;
-    change
-        .commit(who, Event::new(if own { "group.taken" } else { "group.released" }, id).sensitivity(group.sensitivity))
-        .await
-}
-
-pub struct Locked {
-    pub status: Status,
-    pub sensitivity: Sensitivity,
-    pub title: String,
-    variants: i32,
-}
-
-/// Locks a group that `who` may triage.
-pub async fn lock(db: &mut PgConnection, who: &Actor, id: GroupId) -> Result<Locked> {
-    who.require(Permission::Triage)?;
-    let group = sqlx::query_as!(
-        Locked,
-        r#"select status, sensitivity, title, jsonb_array_length(variants) as "variants!" from groups
-           where id = $1 and sensitivity <= $2 for no key update"#,
-        id.0,
-        who.clearance as _,
-    );
-    group.fetch_optional(db).await?.ok_or(Error::NotFound("group"))
-}
-
-/// A verdict is a precedent for its rule's other groups, and bears on linking.
-async fn reconsider_similar(db: &mut PgConnection, decided: &[GroupId]) -> Result<()> {
-    let similar = sqlx::query!(
-        "select id, priority from groups
-         where status <> 'closed' and (source_id, rule) in (select source_id, rule from groups where id = any ($1))",
-        decided as _
-    );
-    let similar = similar.fetch_all(&mut *db).await?;
-    ranking::request_suggestions(db, similar.iter().map(|group| (group.id, group.priority))).await?;
-    jobs::enqueue(db, Job::Link).await
+    ranking::reconsider(&mut change, &ids).await?;
+    change.commit_all(who, groups.iter().map(|group| group.event("group.reopened")).collect_vec()).await
 }

@@ -8,7 +8,6 @@ use tokio_util::sync::CancellationToken;
 use super::{App, polling};
 use crate::{
     actions,
-    alerts::ranking,
     copilot::narrative,
     domain::{Job, Lane, Result},
     identity::sessions,
@@ -65,13 +64,16 @@ async fn take_one(app: &App, lane: Lane, stop: &CancellationToken) -> Result<boo
     Ok(true)
 }
 
-async fn perform(App { store, assets, index, model, .. }: App, job: Job) -> Result<()> {
+async fn perform(app: App, job: Job) -> Result<()> {
+    let App { store, assets, index, model, .. } = app.clone();
     match job {
         Job::Link => correlation::correlate(&store, &assets).await,
-        Job::Reprioritise => ranking::rank_all(&store, &assets).await,
+        Job::Reprioritise => app.triage().refresh_all().await,
         Job::MatchRunbooks => triage::runbooks::match_all(&store, &assets, &index).await,
-        Job::Suggest { group } => triage::triage(&store, &assets, &index, &model, group).await,
-        Job::Narrate { run } => narrative::narrate(&store, &model, run).await,
+        Job::Suggest { group } => app.triage().suggest(group).await,
+        Job::Reconsider => app.triage().reconsider().await,
+        Job::Read { group } => app.triage().read(group).await,
+        Job::Narrate { run } => narrative::narrate(&store, &assets, &model, run).await,
         Job::Execute { action } => actions::execute(&store, &assets, action).await,
         Job::Expire { action } => actions::expire(&store, action).await,
     }
@@ -89,8 +91,7 @@ async fn keep_house(app: &App) {
 
 async fn tidy(app: &App) -> Result<()> {
     sessions::forget_expired_cookies(&app.store.pool).await?;
-    match app.model.ready().await {
-        Ok(card) => ranking::request_suggestions_by(&app.store, &card.sha256).await,
-        Err(_) => Ok(()),
-    }
+    // A model that cannot be loaded says so on the System page.
+    app.model.ready().await.ok();
+    app.triage().request_readings().await
 }

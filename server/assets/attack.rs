@@ -32,6 +32,42 @@ const KILL_CHAIN: [&[&str]; 14] = [
     &["impact", "inhibit-response-function", "impair-process-control"],
 ];
 
+/// A place in the kill chain. Earlier ones sort first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Tactic(usize);
+
+impl Tactic {
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..KILL_CHAIN.len()).map(Self)
+    }
+
+    /// `initial access`.
+    pub fn words(self) -> String {
+        KILL_CHAIN[self.0][0].replace('-', " ")
+    }
+
+    /// For a reader who does not know ATT&CK.
+    pub fn plainly(self) -> &'static str {
+        const PLAIN: [&str; KILL_CHAIN.len()] = [
+            "looking for a way in",
+            "preparing tools",
+            "getting in",
+            "running code",
+            "keeping access",
+            "gaining higher rights",
+            "avoiding detection",
+            "going after passwords",
+            "exploring the network",
+            "moving to other machines",
+            "gathering data",
+            "controlling machines from outside",
+            "taking data out",
+            "damaging systems or data",
+        ];
+        PLAIN[self.0]
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Technique {
     pub id: String,
@@ -67,9 +103,20 @@ impl Attack {
         self.by_id.get(&id).or_else(|| self.by_id.get(id.split_once('.')?.0))
     }
 
+    /// Each id, and its name if it is known.
+    pub fn spell_out<'a>(&'a self, ids: impl IntoIterator<Item = &'a String>) -> Vec<&'a str> {
+        let spellings = |id: &'a String| [Some(id), self.technique(id).map(|technique| &technique.name)];
+        ids.into_iter().flat_map(spellings).flatten().map(String::as_str).collect()
+    }
+
+    /// The technique's earliest.
+    pub fn tactic(&self, id: &str) -> Option<Tactic> {
+        position(self.technique(id)?.earliest_tactic()?).map(Tactic)
+    }
+
     /// Where the technique's earliest tactic lies, from 0 (reconnaissance) to 1 (impact).
     pub fn stage(&self, id: &str) -> Option<f32> {
-        Some(position(self.technique(id)?.earliest_tactic()?)? as f32 / (KILL_CHAIN.len() - 1) as f32)
+        Some(self.tactic(id)?.0 as f32 / (KILL_CHAIN.len() - 1) as f32)
     }
 }
 

@@ -65,6 +65,11 @@ impl Inventory {
         closest.iter().rev().map(|&index| &self.assets[index]).max_by_key(|asset| asset.criticality)
     }
 
+    /// Listed, or an address that only the inside can reach.
+    pub fn owns(&self, entity: &Entity) -> bool {
+        entity.is_internal_address() || self.find(entity).is_some()
+    }
+
     /// Any protected asset that covers the entity, so that a narrower row cannot lift a wider one's protection.
     pub fn protecting(&self, entity: &Entity) -> Option<&Asset> {
         self.matches(entity).flatten().map(|&index| &self.assets[index]).find(|asset| asset.protected)
@@ -87,7 +92,7 @@ fn first_label(entity: &Entity) -> Option<&str> {
     entity.value.split_once('.').filter(|_| is_host).map(|(label, _)| label)
 }
 
-fn enclosing(address: IpAddr) -> impl Iterator<Item = IpNet> {
+pub(super) fn enclosing(address: IpAddr) -> impl Iterator<Item = IpNet> {
     std::iter::successors(Some(IpNet::from(address.to_canonical())), IpNet::supernet)
 }
 

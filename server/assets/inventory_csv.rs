@@ -6,18 +6,13 @@ use std::collections::HashMap;
 use std::io::Read;
 use std::net::IpAddr;
 
-use csv::{ReaderBuilder, StringRecord, Trim};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use csv::StringRecord;
 use ipnet::{IpNet, IpSubnets, Ipv4Subnets, Ipv6Subnets};
 use itertools::Itertools;
 
-use super::inventory::Asset;
+use super::{inventory::Asset, sheet};
 use crate::domain::{Criticality, Error, Result, text};
 
-const MAX_MEGABYTES: u64 = 32;
-/// The header may lie under this many rows of titles and notes.
-const MAX_TITLE_ROWS: usize = 20;
-const DELIMITERS: [u8; 4] = *b",;\t|";
 const VALUE_SEPARATORS: [char; 6] = [',', ';', '|', '\n', '\r', '\0'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,17 +53,12 @@ impl Column {
 }
 
 pub fn read(input: impl Read) -> Result<Vec<Asset>> {
-    let content = decode(input)?;
+    let content = sheet::decode(input)?;
     let (delimiter, header) = find_header(&content)?;
     let columns: Vec<_> = header.iter().map(Column::headed).collect();
     let mut assets = Vec::new();
     let mut lines_by_name = HashMap::new();
-    let (mut line, mut counted) = (1, 0);
-    for row in rows(&content, delimiter).filter(|row| offset(row) > offset(&header) && row.iter().ne(&header)) {
-        // The reader's own position for a row is that of the blank lines above it.
-        let start = content.len() - content[offset(&row)..].trim_start_matches(['\r', '\n']).len();
-        line += content[counted..start].matches('\n').count();
-        counted = start;
+    for (line, row) in sheet::body(&content, delimiter, &header) {
         let on_line = |fault| Error::invalid(format!("Line {line}: {fault} Nothing was imported."));
         let asset = asset(&columns, &row).map_err(on_line)?;
         if let Some(earlier) = lines_by_name.insert(asset.name.to_lowercase(), line) {
@@ -82,36 +72,10 @@ pub fn read(input: impl Read) -> Result<Vec<Asset>> {
     Ok(assets)
 }
 
-fn decode(input: impl Read) -> Result<String> {
-    let limit = MAX_MEGABYTES << 20;
-    let mut input = input.take(limit + 1);
-    let mut content = String::new();
-    let read = DecodeReaderBytesBuilder::new().strip_bom(true).build(&mut input).read_to_string(&mut content);
-    if input.limit() == 0 {
-        return Err(Error::invalid(format!("The inventory is over {MAX_MEGABYTES} MB. Remove the unused columns.")));
-    }
-    read.map_err(|fault| Error::invalid(format!("The file cannot be read ({fault}). Save it as “CSV UTF-8”.")))?;
-    Ok(content)
-}
-
-fn rows(content: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
-    let mut format = ReaderBuilder::new();
-    format.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
-    let rows = format.from_reader(content.as_bytes()).into_records();
-    let rows = rows.map(|row| row.expect("text in memory, in rows of any length, is valid CSV"));
-    rows.filter(|row| row.as_slice().contains(char::is_alphanumeric))
-}
-
-fn offset(row: &StringRecord) -> usize {
-    row.position().map_or(0, |position| position.byte() as usize)
-}
-
 /// The delimiter and the row that give the most known headings.
 fn find_header(content: &str) -> Result<(u8, StringRecord)> {
     let known = |row: &StringRecord| row.iter().filter_map(Column::headed).unique().collect_vec();
-    DELIMITERS
-        .into_iter()
-        .flat_map(|delimiter| rows(content, delimiter).take(MAX_TITLE_ROWS + 1).map(move |row| (delimiter, row)))
+    sheet::first_rows(content)
         .filter(|(_, row)| known(row).iter().any(|column| matches!(column, Column::Names | Column::Addresses)))
         .min_by_key(|(_, row)| std::cmp::Reverse(known(row).len()))
         .ok_or_else(|| {
@@ -157,7 +121,7 @@ fn asset(columns: &[Option<Column>], row: &StringRecord) -> Result<Asset, String
 }
 
 fn is_like_a_row(line: &str, width: usize) -> bool {
-    width > 2 && DELIMITERS.iter().any(|&delimiter| line.split(char::from(delimiter)).count() == width)
+    width > 2 && sheet::DELIMITERS.iter().any(|&delimiter| line.split(char::from(delimiter)).count() == width)
 }
 
 fn is_blank(cell: &str) -> bool {

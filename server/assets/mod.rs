@@ -1,12 +1,15 @@
 //! What does the organisation own, and what is known of how attacks unfold?
 
 pub mod attack;
+pub mod indicators;
 pub mod inventory;
 pub mod inventory_csv;
+mod sheet;
 
 use std::sync::Arc;
 
 use attack::{Attack, Technique};
+use indicators::Indicators;
 use inventory::{Asset, Inventory};
 use sqlx::{PgConnection, types::Json};
 use tokio::sync::Mutex;
@@ -24,6 +27,7 @@ const REVISION: &str = "assets";
 pub struct Surroundings {
     pub inventory: Inventory,
     pub attack: Attack,
+    pub indicators: Indicators,
 }
 
 /// Keeps the surroundings in memory between changes, since every batch of alerts needs them.
@@ -42,11 +46,12 @@ impl Assets {
 }
 
 async fn load(db: &mut PgConnection) -> Result<Surroundings> {
+    let indicators = indicators::lists::load(db).await?;
     let assets = sqlx::query_scalar!(r#"select asset as "asset: Json<Asset>" from assets order by name"#);
     let assets = assets.fetch_all(&mut *db).await?.into_iter().map(|asset| asset.0).collect();
     let techniques = sqlx::query_scalar!(r#"select technique as "technique: Json<Technique>" from attack_techniques"#);
     let techniques = techniques.fetch_all(db).await?.into_iter().map(|technique| technique.0).collect();
-    Ok(Surroundings { inventory: Inventory::new(assets), attack: Attack::new(techniques) })
+    Ok(Surroundings { inventory: Inventory::new(assets), attack: Attack::new(techniques), indicators })
 }
 
 /// Adds assets, replacing those of the same name.
@@ -91,7 +96,7 @@ pub async fn technique_count(store: &Store) -> Result<i64> {
     Ok(sqlx::query_scalar!(r#"select count(*) as "count!" from attack_techniques"#).fetch_one(&store.pool).await?)
 }
 
-/// A change to the surroundings, which both priority and linking read.
+/// A change to the surroundings, which priority, suggestions and linking read.
 async fn begin(store: &Store, who: &Actor) -> Result<Change> {
     who.require(Permission::ManageSources)?;
     let mut change = store.begin().await?;

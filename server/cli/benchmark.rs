@@ -12,7 +12,10 @@ use indicatif::ProgressIterator;
 use super::{files, models::Choice};
 use crate::{
     alerts::grouping::Grouper,
-    copilot::{benchmark::read_plainly, reading},
+    copilot::{
+        benchmark::read_plainly,
+        reading::{self, Briefing},
+    },
     triage::dry_run::DEFAULT_SOURCE,
 };
 
@@ -44,7 +47,7 @@ impl Benchmark {
             let start = Instant::now();
             let mut grouper = Grouper::default();
             let index = grouper.add(DEFAULT_SOURCE, alert, alert.time);
-            reading::read(&model, &grouper.groups()[index]).await?;
+            reading::read(&model, &grouper.groups()[index], &Briefing::default()).await?;
             tuned += start.elapsed();
 
             let start = Instant::now();

@@ -8,12 +8,14 @@ use indicatif::ProgressBar;
 
 use super::{Location, files};
 use crate::{
+    alerts::ingest::Purpose,
     domain::Actor,
     sources::{self, Kind, Settings, volume::Counts},
     triage::dry_run::DEFAULT_SOURCE,
 };
 
 #[derive(Args)]
+#[group(skip)]
 pub struct Import {
     /// Files in any supported format; a dash is standard input
     #[arg(required = true, value_name = "FILE")]
@@ -25,6 +27,15 @@ pub struct Import {
 
 impl Import {
     pub async fn run(self, location: &Location) -> Result<()> {
+        let total = self.store(location, Purpose::Queue).await?;
+        ensure!(
+            total.rejected == 0 || total.rejected < total.total(),
+            "no record could be read; the source's page keeps them"
+        );
+        Ok(())
+    }
+
+    pub async fn store(self, location: &Location, purpose: Purpose) -> Result<Counts> {
         // A misspelt name stops the command before anything is stored.
         self.files.iter().try_for_each(|path| files::open(path).map(drop))?;
         let installation = location.open().await?;
@@ -36,7 +47,7 @@ impl Import {
         for path in &self.files {
             let progress = ProgressBar::new_spinner();
             let show = |counts| progress.set_message(format!("{}: {counts}", path.display()));
-            let report = app.intake(&operator, &source).read(files::open(path)?, show).await?;
+            let report = app.intake(&operator, &source).with(purpose).read(files::open(path)?, show).await?;
             progress.finish_and_clear();
             for (line, reason) in &report.rejections {
                 files::report_rejection(path, *line, reason);
@@ -48,11 +59,6 @@ impl Import {
             }
         }
         println!("{}", serde_json::to_string(&total)?);
-        outcome?;
-        ensure!(
-            total.rejected == 0 || total.rejected < total.total(),
-            "no record could be read; the source's page keeps them"
-        );
-        Ok(())
+        outcome.map(|()| total)
     }
 }

@@ -3,6 +3,7 @@
 mod admin;
 mod benchmark;
 mod doctor;
+mod evidence;
 mod files;
 mod forward;
 mod import;
@@ -71,6 +72,12 @@ enum Command {
     /// Load MITRE ATT&CK
     #[command(subcommand)]
     Attack(admin::Attack),
+    /// Import the team's past verdicts
+    #[command(subcommand)]
+    History(evidence::History),
+    /// Manage lists of known bad addresses, domains, URLs and hashes
+    #[command(subcommand)]
+    Indicators(evidence::Indicators),
     /// Add and search runbooks
     #[command(subcommand)]
     Knowledge(knowledge::Knowledge),
@@ -166,6 +173,8 @@ async fn dispatch(Cli { location, model, command }: Cli) -> Result<()> {
         Command::Triage(triage) => triage.run(&model).await,
         Command::Inventory(inventory) => interruptible(inventory.run(&location)).await,
         Command::Attack(attack) => interruptible(attack.run(&location)).await,
+        Command::History(history) => interruptible(history.run(&location)).await,
+        Command::Indicators(indicators) => interruptible(indicators.run(&location)).await,
         Command::Knowledge(knowledge) => interruptible(knowledge.run(&location)).await,
         Command::Audit(audit) => interruptible(audit.run(&location)).await,
         Command::Model(models) => models.run().await,
@@ -193,4 +202,12 @@ fn stop_signal() -> Result<impl Future<Output = ()>> {
             _ = terminate.recv() => {}
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_command_is_well_formed() {
+        <super::Cli as clap::CommandFactory>::command().debug_assert();
+    }
 }

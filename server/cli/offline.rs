@@ -11,15 +11,16 @@ use clap::Args;
 use indicatif::ProgressBar;
 use serde::Serialize;
 
-use super::{files, models::Choice};
+use super::{evidence::list_name, files, models::Choice};
 use crate::{
     assets::{
         Surroundings,
         attack::{self, Attack},
+        indicators::{self, Indicators, List},
         inventory::Inventory,
         inventory_csv,
     },
-    domain::Verdict,
+    domain::{Sensitivity, Verdict},
     triage::dry_run::{Assessment, DryRun},
 };
 
@@ -56,6 +57,9 @@ pub struct Triage {
     /// An ATT&CK STIX bundle
     #[arg(long, value_name = "FILE")]
     attack: Option<PathBuf>,
+    /// A list of indicators, as plain text, CSV or a STIX bundle; may be repeated
+    #[arg(long, value_name = "FILE")]
+    indicators: Vec<PathBuf>,
     /// For times written without one
     #[arg(long, default_value = "UTC")]
     zone: Tz,
@@ -108,7 +112,12 @@ impl Triage {
     fn surroundings(&self) -> Result<Surroundings> {
         let assets = self.inventory.as_deref().map(|path| files::read_with(path, inventory_csv::read)).transpose()?;
         let techniques = self.attack.as_deref().map(|path| files::read_with(path, attack::read)).transpose()?;
+        let list = |path: &PathBuf| {
+            let contents = files::read_with(path, indicators::file::read)?;
+            Ok(List::new(list_name(path), Sensitivity::Public, contents.indicators))
+        };
         Ok(Surroundings {
+            indicators: Indicators(self.indicators.iter().map(list).collect::<Result<_>>()?),
             inventory: Inventory::new(assets.unwrap_or_default()),
             attack: Attack::new(techniques.unwrap_or_default()),
         })

@@ -6,7 +6,7 @@ use super::prompt::quoted;
 use crate::{
     alerts::group::{Group, Sighting, Variant},
     domain::{EntityKind, Role, detail},
-    guard::{claims::Fact, masking::mask},
+    guard::{claims::Fact, decoding, masking::mask},
 };
 
 const DETAIL_CHARS: usize = 240;
@@ -39,7 +39,14 @@ pub fn fact(group: &Group) -> Fact {
 
 /// The fields that say most about a variant, one a line; its log line only when it has no others.
 pub fn details(variant: &Variant) -> String {
-    let line = |key: &str| Some(format!("{key}: {}", quoted(variant.details.get(key)?, DETAIL_CHARS)));
+    let line = |key: &str| {
+        let text = variant.details.get(key)?;
+        // Masked before it is decoded as well as after, as some secrets are known only by their encoded shape.
+        Some(match decoding::decoded(&mask(text)) {
+            Some(decoded) => format!("{key}, decoded: {}", quoted(&decoded, DETAIL_CHARS)),
+            None => format!("{key}: {}", quoted(text, DETAIL_CHARS)),
+        })
+    };
     // A command line already names its program.
     let implied = |key| match key {
         detail::PROCESS => variant.details.contains_key(detail::COMMAND),

@@ -6,6 +6,8 @@
 pub mod benchmark;
 mod evidence;
 pub mod narrative;
+pub mod overview;
 mod prompt;
 pub mod reading;
 pub mod runs;
+mod steps;

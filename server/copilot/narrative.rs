@@ -1,67 +1,68 @@
 //! How is an incident told? One piece of evidence at a time: the model words it, code checks it, and code writes it
 //! when nothing passes.
 
-use std::{cmp::Reverse, collections::HashSet, sync::LazyLock};
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
+use serde::Deserialize;
 use sqlx::types::Json;
 
 use super::{
     evidence,
     prompt::{self, Task, quoted},
-    runs::{Sentence, Shares, Text},
+    runs::{self, Reader, Sentence, Shares, Text},
+    steps,
 };
 use crate::{
-    alerts::group::Group,
+    alerts::{group::Group, storage},
+    assets::Assets,
     audit::{Event, Store},
-    domain::{Actor, Error, IncidentId, Result, RunId, Sensitivity, UserId, text},
+    domain::{Actor, Error, Result, RunId, UserId, text},
     guard::claims::{self, Fact, Standing},
     identity::users,
-    incidents::{self, membership},
+    incidents::{Dossier, stages::Stage},
     model::{Answer, CacheSlot, Card, Model, Request, Urgency},
 };
 
-static TASK: LazyLock<Task> = LazyLock::new(|| Task::parse(include_str!("../../models/prompts/narrative.toml")));
+const PROMPT: &str = include_str!("../../models/prompts/narrative.toml");
 
-const MOST_STEPS: usize = 10;
 const MOST_SENTENCES_A_STEP: usize = 4;
 const BUDGET: u32 = 1200;
 const MAX_TOKENS: u32 = 320;
 /// Smaller models' interpretation passes the check but says nothing, so they are asked for the facts alone.
 const PARAMETERS_TO_INTERPRET: u64 = 1_000_000_000;
 
-pub async fn narrate(store: &Store, model: &Model, run: RunId) -> Result<()> {
+pub async fn narrate(store: &Store, assets: &Assets, model: &Model, run: RunId) -> Result<()> {
+    let pool = &store.pool;
     let pending = sqlx::query!(
-        r#"select incident_id, requested_by as "requester: UserId" from runs where id = $1 and finished_at is null"#,
+        r#"select incident_id, reader, requested_by as "requester: UserId" from runs where id = $1 and finished_at is null"#,
         run.0
     );
-    let Some(pending) = pending.fetch_optional(&store.pool).await? else { return Ok(()) };
+    let Some(pending) = pending.fetch_optional(pool).await? else { return Ok(()) };
     // The model sees what the requester may see now, not what they could when they asked.
-    let requester = users::actor(&store.pool, pending.requester).await?.unwrap_or_else(Actor::stranger);
-    let (groups, sensitivity) = match readable_groups(store, &requester, pending.incident_id).await {
-        Err(Error::NotFound(_) | Error::Forbidden(_)) => (Vec::new(), Sensitivity::Public),
+    let requester = users::actor(pool, pending.requester).await?.unwrap_or_else(Actor::stranger);
+    let dossier = match Dossier::load(store, assets, &requester, pending.incident_id).await {
+        Err(Error::NotFound(_) | Error::Forbidden(_)) => return abandon(store, run).await,
         outcome => outcome?,
     };
-    let (steps, mut left_out) = choose_steps(&groups);
-    let card = model.ready().await.ok();
-    sqlx::query!(
-        "update runs set inputs = $2, alert_count = $3, model = $4, sensitivity = greatest(sensitivity, $5) where id = $1",
-        run.0,
-        groups.iter().map(|group| group.id).collect_vec() as _,
-        groups.iter().map(|group| group.count).sum::<i64>(),
-        card.as_ref().map(|card| card.name.as_str()),
-        sensitivity as _,
-    )
-    .execute(&store.pool)
-    .await?;
+    let basis = runs::Basis::of(pool, &requester, &dossier, pending.reader).await?;
+    basis.record(pool, run).await?;
 
-    let names: HashSet<_> = groups.iter().flat_map(Group::entities).map(|entity| entity.value.to_lowercase()).collect();
+    let attack = &dossier.surroundings.attack;
+    let chosen = steps::choose(&dossier, pending.reader);
+    let mut left_out = steps::left_out(&dossier, &chosen, pending.reader);
+    // Only the groups that are told need their variants.
+    let steps = storage::load(&mut *pool.acquire().await?, &chosen.iter().map(|group| group.id).collect_vec()).await?;
+    let steps = steps.iter().filter(|it| it.sensitivity <= requester.clearance).map(|it| &it.group).collect_vec();
+
+    let (task, card) = (task(pending.reader), model.ready().await.ok());
+    let names: HashSet<_> = dossier.entities.iter().map(|named| named.entity.value.to_lowercase()).collect();
     let (mut sentences, mut turn) = (Vec::new(), model.turn(Urgency::Interactive).await);
     for (index, group) in steps.iter().enumerate() {
         let fact = evidence::fact(group);
         let mut answer = String::new();
         if let Some(card) = &card {
-            let request = request(card, &fact, group, &steps[..index]);
+            let request = request(&task, card, &fact, group, &steps[..index]);
             match turn.ask(&request).await {
                 Ok(reply) => {
                     left_out.extend(prompt::left_out(&request, &reply));
@@ -70,38 +71,38 @@ pub async fn narrate(store: &Store, model: &Model, run: RunId) -> Result<()> {
                 Err(error) => tracing::warn!(%run, "code writes a step, as the model could not: {error}"),
             }
         }
-        sentences.extend(
-            review(&answer, &fact, &names, index == 0).into_iter().map(|text| Sentence { evidence: group.id, text }),
-        );
-        sqlx::query!("update runs set sentences = $2 where id = $1", run.0, Json(&sentences) as _)
-            .execute(&store.pool)
-            .await?;
+        let heading = heading(group, &Stage::of_group(group, attack), pending.reader);
+        let texts = review(&answer, &fact, &names, index == 0);
+        sentences.extend(texts.into_iter().map(|text| Sentence { evidence: group.id, heading: heading.clone(), text }));
+        sqlx::query!(
+            "update runs set sentences = $2, model = $3 where id = $1",
+            run.0,
+            Json(&sentences) as _,
+            card.as_ref().map(|card| card.name.as_str()),
+        )
+        .execute(pool)
+        .await?;
     }
     drop(turn);
     finish(store, run, card.as_ref(), &sentences, &left_out).await
 }
 
-async fn readable_groups(store: &Store, who: &Actor, incident: IncidentId) -> Result<(Vec<Group>, Sensitivity)> {
-    let mut snapshot = store.snapshot().await?;
-    let incident = incidents::get(&mut *snapshot, who, incident).await?;
-    Ok((membership::groups(&mut snapshot, &incident).await?, incident.sensitivity))
+fn task(reader: Reader) -> Task {
+    #[derive(Deserialize)]
+    struct Audiences {
+        readers: HashMap<Reader, String>,
+    }
+    let Audiences { readers } = toml::from_str(PROMPT).expect("the built-in prompts are valid");
+    Task::parse(&PROMPT.replace("{reader}", &readers[&reader]))
 }
 
-/// The gravest groups in time order, each rule once before any rule twice; and words for the rest.
-fn choose_steps(groups: &[Group]) -> (Vec<&Group>, Vec<String>) {
-    let mut rules = HashSet::new();
-    let ranked = groups.iter().map(|group| (!rules.insert(&group.key.rule), Reverse(group.key.severity), group));
-    let mut steps =
-        ranked.sorted_by_key(|&(repeat, severity, _)| (repeat, severity)).map(|(.., group)| group).collect_vec();
-    let rest = steps.split_off(steps.len().min(MOST_STEPS));
-    steps.sort_by_key(|group| (group.first_seen, group.id));
-    let left_out = rest.iter().into_group_map_by(|group| &group.title).into_iter().sorted_by_key(|(title, _)| *title);
-    let words =
-        |(title, groups): (&String, Vec<_>)| format!("{} of “{title}”", text::count(groups.len() as i64, "group"));
-    (steps, left_out.map(words).collect())
+/// A sentence gives only the time of day, so its day stands above it, with its stages.
+fn heading(group: &Group, stages: &[Stage], reader: Reader) -> String {
+    let stages = stages.iter().map(|stage| steps::name(stage, reader));
+    [group.first_seen.format("%-d %b").to_string()].into_iter().chain(stages).join(" · ")
 }
 
-fn request(card: &Card, fact: &Fact, group: &Group, earlier: &[&Group]) -> Request {
+fn request(task: &Task, card: &Card, fact: &Fact, group: &Group, earlier: &[&Group]) -> Request {
     let may_interpret = card.parameters >= PARAMETERS_TO_INTERPRET;
     let (time, alerts) = (group.first_seen.format("%H:%M UTC"), text::count(fact.count, "alert"));
     let slots = [("actor", &fact.actor), ("from", &fact.from), ("target", &fact.target), ("place", &fact.place)];
@@ -112,7 +113,7 @@ fn request(card: &Card, fact: &Fact, group: &Group, earlier: &[&Group]) -> Reque
     let heading = format!("Step at {time}: {}, {alerts}", quoted(&fact.quotation(), 120));
     let step = [heading].into_iter().chain(slots).chain(activity).join("\n");
 
-    let mut prompt = TASK.prompt().evidence(&format!("G-{}", group.id), &step);
+    let mut prompt = task.prompt().evidence(&format!("G-{}", group.id), &step);
     if may_interpret {
         if let Some(variant) = group.variants.first() {
             prompt = prompt.further_evidence(&format!("the fields of G-{}", group.id), &evidence::details(variant));
@@ -139,6 +140,13 @@ fn review(answer: &str, fact: &Fact, names: &HashSet<String>, is_first: bool) ->
         texts.insert(0, Text::Code { spans: fact.plainly(is_first) });
     }
     texts
+}
+
+/// An empty version must not take the place of the last one.
+async fn abandon(store: &Store, run: RunId) -> Result<()> {
+    let mut change = store.begin().await?;
+    sqlx::query!("delete from runs where id = $1", run.0).execute(&mut *change).await?;
+    change.commit(&Actor::automation(), Event::new("run.abandoned", run)).await
 }
 
 async fn finish(

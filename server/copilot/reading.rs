@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::{
     evidence,
@@ -10,25 +11,41 @@ use super::{
 };
 use crate::{
     alerts::group::Group,
-    domain::text,
-    model::{Answer, CacheSlot, Model, ModelError, Request, Urgency},
+    domain::{Verdict, text},
+    model::{Answer, CacheSlot, Card, Model, ModelError, Request, Urgency},
 };
 
 static TASK: LazyLock<Task> = LazyLock::new(|| Task::parse(include_str!("../../models/prompts/triage.toml")));
 
-const BUDGET: u32 = 900;
+const BUDGET: u32 = 1400;
 const MOST_ENTITIES: usize = 4;
 const MOST_VARIANTS: usize = 3;
+const PRECEDENT_CHARS: usize = 200;
+const RUNBOOK_CHARS: usize = 500;
+/// The prompt's word for each of [`Verdict::ALL`].
+const ANSWERS: [&str; 3] = ["attack", "expected", "mistaken"];
 
+/// What the model is told besides the group. None of it may be more sensitive than the group is.
+#[derive(Default)]
+pub struct Briefing<'a> {
+    /// The closest first.
+    pub precedents: Vec<(&'a Group, Verdict)>,
+    pub runbook: Option<&'a str>,
+}
+
+pub type Consultation = Result<Reading, ModelError>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reading {
-    /// In the order of [`crate::domain::Verdict::ALL`], adding up to one.
+    pub card: Card,
+    /// In the order of [`Verdict::ALL`], adding up to one.
     pub probabilities: [f32; 3],
     /// What the model was not shown.
     pub left_out: Vec<String>,
 }
 
-pub async fn read(model: &Model, group: &Group) -> Result<Reading, ModelError> {
-    let request = request(group);
+pub async fn read(model: &Model, group: &Group, briefing: &Briefing<'_>) -> Consultation {
+    let (card, request) = (model.ready().await?, request(group, briefing));
     let reply = model.turn(Urgency::Background).await.ask(&request).await?;
     let mut left_out = prompt::left_out(&request, &reply);
     let total: f32 = reply.probabilities.iter().sum();
@@ -39,10 +56,10 @@ pub async fn read(model: &Model, group: &Group) -> Result<Reading, ModelError> {
     if let unread @ 1.. = group.variants.len().saturating_sub(MOST_VARIANTS) {
         left_out.push(text::count(unread as i64, "more common variant"));
     }
-    Ok(Reading { probabilities: probabilities.map(|probability| probability / total), left_out })
+    Ok(Reading { card, probabilities: probabilities.map(|probability| probability / total), left_out })
 }
 
-fn request(group: &Group) -> Request {
+fn request(group: &Group, briefing: &Briefing) -> Request {
     let entities = group.entities().filter(|entity| entity.value.len() < 64).sorted_by_key(|entity| entity.role);
     let entities =
         entities.take(MOST_ENTITIES).map(|entity| format!("{} {}", entity.kind, quoted(&entity.value, 64))).join(", ");
@@ -54,6 +71,18 @@ fn request(group: &Group) -> Request {
     for (index, variant) in group.variants.iter().enumerate().sorted_by_key(|(_, it)| it.count).take(MOST_VARIANTS) {
         prompt = prompt.further_evidence(&format!("variant {}", index + 1), &evidence::details(variant));
     }
-    let options = [" attack", " expected", " mistaken"].map(String::from).into();
+    for (&(case, verdict), number) in briefing.precedents.iter().zip(1..) {
+        prompt = prompt.further_evidence(&format!("precedent {number}"), &precedent(case, verdict));
+    }
+    if let Some(passage) = briefing.runbook {
+        prompt = prompt.further_evidence("the runbook", &format!("Runbook: {}", quoted(passage, RUNBOOK_CHARS)));
+    }
+    let options = ANSWERS.map(|answer| format!(" {answer}")).into();
     prompt.ask(Answer::Choice { lead_in: "Verdict:".into(), options }, BUDGET, Some(CacheSlot::Triage))
+}
+
+fn precedent(case: &Group, verdict: Verdict) -> String {
+    let details = case.variants.iter().min_by_key(|variant| variant.count).map(evidence::details).unwrap_or_default();
+    let (title, details) = (quoted(&case.title, 160), quoted(&details, PRECEDENT_CHARS));
+    format!("Earlier, the team judged this {}: {title} {details}", ANSWERS[verdict as usize])
 }

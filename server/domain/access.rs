@@ -18,7 +18,10 @@ vocabulary! {
         ReadAlerts,
         Triage,
         ImportAlerts,
+        ExportAlerts,
         ManageIncidents,
+        WriteSuppressions,
+        ApproveSuppressions,
         ReadDocuments,
         SubmitDocuments,
         ReadInventory,
@@ -69,6 +72,11 @@ impl Actor {
     fn machine(name: &str) -> Self {
         let (name, permissions) = (format!("@{name}"), BTreeSet::new());
         Self { name, user: None, session: None, permissions, clearance: Sensitivity::Restricted }
+    }
+
+    /// For gathering the inputs of something that will be labelled `label`.
+    pub fn up_to(&self, label: Sensitivity) -> Self {
+        Self { clearance: self.clearance.min(label), ..self.clone() }
     }
 
     pub fn may(&self, permission: Permission) -> bool {

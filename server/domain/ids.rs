@@ -22,4 +22,5 @@ macro_rules! ids {
     )+};
 }
 
-ids!(ActionId, AlertId, DocumentId, GroupId, IncidentId, PassageId, RunId, SessionId, SightingId, SourceId, UserId);
+ids!(ActionId, AlertId, DocumentId, FileId, GroupId, IncidentId, NoteId, PassageId, RunId, SessionId);
+ids!(SightingId, SourceId, SuppressionId, TaskId, UserId);

@@ -9,11 +9,18 @@ use super::{ActionId, GroupId, RunId, vocabulary};
 pub enum Job {
     /// Link recent groups into incidents.
     Link,
-    /// Recompute every open group's priority, after the inventory or a source changed.
+    /// Recompute every open group's priority and suggestion, after the inventory, a list or a source changed.
     Reprioritise,
     /// Find every open group's runbook passage again, after the documents changed.
     MatchRunbooks,
+    /// Give a new or changed group its suggestion, without the model.
     Suggest {
+        group: GroupId,
+    },
+    /// Bring open groups' suggestions up to date with the latest verdicts.
+    Reconsider,
+    /// Ask the model what it makes of a group.
+    Read {
         group: GroupId,
     },
     Narrate {
@@ -29,7 +36,7 @@ pub enum Job {
 
 vocabulary! {
     /// Each lane has its own worker, so a backlog in one never delays another.
-    pub enum Lane as "job_lane" { Containment, Correlation, Interactive, Background }
+    pub enum Lane as "job_lane" { Containment, Correlation, Interactive, Background, Suggestion }
 }
 
 impl Job {
@@ -38,7 +45,8 @@ impl Job {
             Self::Execute { .. } | Self::Expire { .. } => Lane::Containment,
             Self::Link | Self::Reprioritise => Lane::Correlation,
             Self::Narrate { .. } => Lane::Interactive,
-            Self::Suggest { .. } | Self::MatchRunbooks => Lane::Background,
+            Self::Read { .. } | Self::MatchRunbooks => Lane::Background,
+            Self::Suggest { .. } | Self::Reconsider => Lane::Suggestion,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Small things done to text everywhere.
 
 use chrono::TimeDelta;
+use chrono_tz::Tz;
 
 use super::{Error, Result, Timestamp};
 
@@ -30,6 +31,16 @@ pub fn count(number: impl Into<i128>, noun: &str) -> String {
 
 pub fn thousands(number: impl Into<i128>) -> String {
     indicatif::HumanCount(u64::try_from(number.into()).unwrap_or_default()).to_string()
+}
+
+/// `a, b and c`, or past `limit`, `a, b and 5 more`.
+pub fn some_of(items: &[impl ToString], limit: usize) -> String {
+    let mut parts: Vec<_> = items.iter().take(limit).map(ToString::to_string).collect();
+    parts.extend((items.len() > limit).then(|| format!("{} more", thousands((items.len() - limit) as u64))));
+    match parts.pop() {
+        Some(last) if !parts.is_empty() => format!("{} and {last}", parts.join(", ")),
+        only => only.unwrap_or_default(),
+    }
 }
 
 /// A typed name, in the form that it is looked up by.
@@ -64,6 +75,11 @@ pub fn required(what: &str, typed: &str, limit: usize) -> Result<String> {
         return Err(Error::Invalid(format!("Give a {what}.")));
     }
     Ok(text)
+}
+
+pub fn zone(typed: &str) -> Result<Tz> {
+    let unknown = |_| Error::Invalid(format!("“{typed}” is not a time zone. Use a name such as Europe/Paris."));
+    typed.trim().parse().map_err(unknown)
 }
 
 /// `2026-03-02 09:11 UTC`.

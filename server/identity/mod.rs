@@ -1,6 +1,7 @@
 //! Who is this, and how do they prove it?
 
 mod passwords;
+pub mod preferences;
 pub mod sessions;
 pub mod setup;
 mod throttle;

@@ -45,6 +45,15 @@ pub async fn sign_in(store: &Store, name: &str, password: &str, address: IpAddr)
 
 /// Rights are read afresh each time, so that a change reaches live sessions at once.
 pub async fn resume(pool: &PgPool, session: SessionId) -> Result<Option<Actor>> {
+    look_up(pool, session, true).await
+}
+
+/// For requests that a page makes by itself, which must not keep an unattended screen signed in.
+pub async fn resume_idly(pool: &PgPool, session: SessionId) -> Result<Option<Actor>> {
+    look_up(pool, session, false).await
+}
+
+async fn look_up(pool: &PgPool, session: SessionId, is_activity: bool) -> Result<Option<Actor>> {
     let user = sqlx::query_scalar!(
         r#"with live as (
                select id, user_id, last_seen_at from user_sessions
@@ -52,12 +61,13 @@ pub async fn resume(pool: &PgPool, session: SessionId) -> Result<Option<Actor>> 
                  and last_seen_at > now() - $2::interval and authenticated_at > now() - $3::interval
            ), touched as (
                update user_sessions set last_seen_at = now()
-               where id in (select id from live where last_seen_at < now() - interval '1 minute')
+               where id in (select id from live where $4 and last_seen_at < now() - interval '1 minute')
            )
            select user_id as "user!: UserId" from live"#,
         session.0,
         IDLE_LIMIT as _,
         LIFETIME as _,
+        is_activity,
     );
     let Some(user) = user.fetch_optional(pool).await? else { return Ok(None) };
     Ok(users::actor(pool, user).await?.map(|actor| Actor { session: Some(session), ..actor }))

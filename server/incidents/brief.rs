@@ -46,7 +46,6 @@ pub fn brief(groups: &[Group], surroundings: &Surroundings) -> Brief {
         Named { entities, more }
     };
     let anchors: HashSet<_> = groups.iter().flat_map(|group| &group.key.anchor).map(|entity| &entity.value).collect();
-    let is_ours = |entity: &Entity| entity.is_internal_address() || surroundings.inventory.find(entity).is_some();
     let assets = seen.iter().filter_map(|it| surroundings.inventory.find(&it.entity)).unique_by(|asset| &asset.name);
     let techniques = groups.iter().flat_map(|group| &group.techniques).unique();
     Brief {
@@ -54,7 +53,7 @@ pub fn brief(groups: &[Group], surroundings: &Surroundings) -> Brief {
         sources: groups.iter().map(|group| group.key.source.clone()).unique().collect(),
         places: named(&|entity| entity.kind != EntityKind::Account && anchors.contains(&entity.value)),
         outside_addresses: named(&|entity| {
-            entity.kind == EntityKind::Ip && entity.role != Role::Place && !is_ours(entity)
+            entity.kind == EntityKind::Ip && entity.role != Role::Place && !surroundings.inventory.owns(entity)
         }),
         accounts: named(&|entity| entity.kind == EntityKind::Account),
         assets: assets.sorted_by_key(|asset| std::cmp::Reverse(asset.criticality)).take(MOST_NAMED).cloned().collect(),

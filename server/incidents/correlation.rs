@@ -32,14 +32,18 @@ struct Standing {
 }
 
 pub async fn correlate(store: &Store, assets: &Assets) -> Result<()> {
+    // Linking is slow, so it runs before the lock is taken, and under it only if someone has decided otherwise since.
+    let mut snapshot = store.snapshot().await?;
+    let before = standing(&mut snapshot).await?;
+    let mut clusters = link(&mut snapshot, assets, &before).await?;
+    drop(snapshot);
     let mut change = store.begin().await?;
     database::lock(&mut change, Lock::Incidents).await?;
-    let Standing { groups, decisions, held, mut members } = standing(&mut change).await?;
-    let groups =
-        storage::load_outlines(&mut change, &groups).await?.into_iter().map(|stored| stored.group).collect_vec();
-    let surroundings = assets.current(&mut change).await?;
-    let link = move || linking::link(&groups, &surroundings.inventory, &surroundings.attack, &decisions);
-    let clusters = tokio::task::spawn_blocking(link).await?;
+    let now = standing(&mut change).await?;
+    if (&now.decisions, &now.held, &now.members) != (&before.decisions, &before.held, &before.members) {
+        clusters = link(&mut change, assets, &now).await?;
+    }
+    let Standing { held, mut members, .. } = now;
 
     let untouched = members.iter().filter(|(id, _)| !held.contains(id));
     let homes: HashMap<_, _> =
@@ -81,6 +85,14 @@ pub async fn correlate(store: &Store, assets: &Assets) -> Result<()> {
     change.commit_all(&Actor::automation(), events).await
 }
 
+async fn link(db: &mut PgConnection, assets: &Assets, standing: &Standing) -> Result<Vec<Cluster>> {
+    let groups =
+        storage::load_outlines(db, &standing.groups).await?.into_iter().map(|stored| stored.group).collect_vec();
+    let (surroundings, decisions) = (assets.current(db).await?, standing.decisions.clone());
+    let link = move || linking::link(&groups, &surroundings.inventory, &surroundings.attack, &decisions);
+    Ok(tokio::task::spawn_blocking(link).await?)
+}
+
 /// Groups that got an alert in the last 30 days, whatever its own date, and the rest of their open incidents.
 async fn standing(db: &mut PgConnection) -> Result<Standing> {
     let rows = sqlx::query!(
@@ -93,9 +105,12 @@ async fn standing(db: &mut PgConnection) -> Result<Standing> {
                      join incident_groups as sibling using (incident_id)
            )
            select relevant.id as "id!: GroupId", placed.group_id is not null as "is_placed!",
-                  incidents.id as "incident?", status as "status?", held as "held?", verdict as "verdict?"
+                  incidents.id as "incident?", status as "status?", held as "held?", verdict as "verdict?",
+                  (select suppressed_by is not null from groups where id = relevant.id) as "is_suppressed!",
+                  imported as "imported?"
            from relevant left join incident_groups as placed on placed.group_id = relevant.id
-           left join incidents on incidents.id = incident_id left join verdicts on verdicts.group_id = relevant.id"#
+           left join incidents on incidents.id = incident_id left join verdicts on verdicts.group_id = relevant.id
+           order by relevant.id"#
     );
     let mut standing = Standing::default();
     // A person may have escalated an untouched incident's only group into another.
@@ -111,10 +126,11 @@ async fn standing(db: &mut PgConnection) -> Result<Standing> {
         if let Some(incident) = open {
             standing.members.entry(incident).or_default().insert(row.id);
         }
-        let is_harmless = row.verdict.is_some_and(|verdict| verdict != Verdict::TruePositive);
+        let is_harmless = row.is_suppressed || row.verdict.is_some_and(|verdict| verdict != Verdict::TruePositive);
+        let is_past = row.imported == Some(true) || (row.is_placed && open.is_none());
         match open {
             Some(incident) if row.held == Some(true) => held.entry(incident).or_default().push(row.id),
-            _ if is_harmless || (row.is_placed && open.is_none()) => drop(standing.decisions.excluded.insert(row.id)),
+            _ if is_harmless || is_past => drop(standing.decisions.excluded.insert(row.id)),
             _ => {}
         }
     }

@@ -6,10 +6,11 @@ use sqlx::{PgConnection, PgPool, types::Json};
 
 use super::{
     Incident,
+    handling::{MAX_TITLE, least_urgency},
     membership::{self, Placement},
 };
 use crate::{
-    alerts::{queue, verdicts},
+    alerts::{handling, queue},
     audit::{Change, Event, Store},
     domain::{
         Actor, Entity, EntityKind, Error, GroupId, IncidentId, Job, Permission, Result, Role, Sensitivity, Severity,
@@ -21,16 +22,14 @@ use crate::{
     },
 };
 
-const MAX_TITLE: usize = 200;
-/// What each severity spans of a cluster's urgency.
-const URGENCY_BAND: f64 = 20.0;
-
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Edit {
     moved: Option<Move>,
     escalated: Option<GroupId>,
     opened: Option<IncidentId>,
     merged: Option<IncidentId>,
+    /// The severity that people had given the incident, before a merge brought in a graver one.
+    raised_from: Option<Severity>,
     added: Option<SightingId>,
 }
 
@@ -70,7 +69,7 @@ pub async fn open(
 pub async fn escalate(store: &Store, who: &Actor, group: GroupId, into: Option<IncidentId>) -> Result<IncidentId> {
     let mut change = store.begin().await?;
     database::lock(&mut change, Lock::Incidents).await?;
-    let locked = verdicts::lock(&mut change, who, group).await?;
+    let locked = handling::lock(&mut change, who, group).await?;
     if locked.status != queue::Status::Open {
         return Err(Error::Conflict(format!("Someone else has just {} this group.", locked.status)));
     }
@@ -109,8 +108,18 @@ pub async fn merge(store: &Store, who: &Actor, id: IncidentId, into: IncidentId)
     sqlx::query!("update incidents set status = 'merged', merged_into = $2 where id = $1", id.0, into.0)
         .execute(&mut *change)
         .await?;
+    let carried = sqlx::query!(
+        "update incidents as heir
+         set least_severity = greatest(was.least_severity, merged.least_severity),
+             least_urgency = greatest(was.least_urgency, merged.least_urgency), owner_id = coalesce(was.owner_id, merged.owner_id)
+         from incidents as was, incidents as merged where heir.id = $2 and was.id = $2 and merged.id = $1
+         returning case when was.least_severity < merged.least_severity then was.least_severity end as raised_from",
+        id.0,
+        into.0,
+    );
+    let raised_from = carried.fetch_one(&mut *change).await?.raised_from;
     let moved = Some(Move { groups, from: Placement::In(id), to: Placement::In(into) });
-    let edit = Edit { moved, merged: Some(id), ..Edit::default() };
+    let edit = Edit { moved, merged: Some(id), raised_from, ..Edit::default() };
     commit(change, who, into, "incident.merged", format!("Merged INC-{id} into INC-{into}"), edit).await
 }
 
@@ -121,7 +130,7 @@ pub async fn split(store: &Store, who: &Actor, id: IncidentId, groups: &[GroupId
     if groups.len() as i64 == incident.groups {
         return Err(Error::invalid("Leave at least one group in this incident."));
     }
-    let first = verdicts::lock(&mut change, who, groups[0]).await?;
+    let first = handling::lock(&mut change, who, groups[0]).await?;
     let new = insert(&mut change, who, &text::clip(&first.title, MAX_TITLE), Severity::Info, first.sensitivity).await?;
     let description = format!("Split {} off into INC-{new}", names(&groups));
     let moved = Some(Move { groups, from: Placement::In(id), to: Placement::In(new) });
@@ -159,13 +168,6 @@ pub async fn add_entity(store: &Store, who: &Actor, id: IncidentId, kind: Entity
     commit(change, who, id, "incident.entity_added", description, Edit { added: Some(added), ..Edit::default() }).await
 }
 
-pub async fn rename(store: &Store, who: &Actor, id: IncidentId, title: &str) -> Result<()> {
-    let title = text::required("title", title, MAX_TITLE)?;
-    let (mut change, incident) = begin(store, who, id).await?;
-    sqlx::query!("update incidents set title = $2 where id = $1", id.0, title).execute(&mut *change).await?;
-    change.commit(who, incident.event("incident.renamed").with("from", &incident.title).with("to", title)).await
-}
-
 /// Refuses when what the edit moved has moved again since.
 pub async fn undo(store: &Store, who: &Actor, id: IncidentId, edit: i64) -> Result<()> {
     let (mut change, incident) = begin(store, who, id).await?;
@@ -177,7 +179,19 @@ pub async fn undo(store: &Store, who: &Actor, id: IncidentId, edit: i64) -> Resu
     );
     let row =
         row.fetch_optional(&mut *change).await?.ok_or_else(|| Error::conflict("This edit was already undone."))?;
-    let Edit { moved, escalated, opened, merged, added } = row.change.0;
+    let Edit { moved, escalated, opened, merged, raised_from, added } = row.change.0;
+    if let Some(severity) = raised_from {
+        sqlx::query!(
+            "update incidents set severity = $3, least_severity = $3, least_urgency = $4
+             where id = $1 and least_severity = (select least_severity from incidents where id = $2)",
+            id.0,
+            merged as _,
+            severity as _,
+            least_urgency(severity),
+        )
+        .execute(&mut *change)
+        .await?;
+    }
     sqlx::query!("update incidents set status = 'open', merged_into = null where id = $1", merged as _)
         .execute(&mut *change)
         .await?;
@@ -186,9 +200,14 @@ pub async fn undo(store: &Store, who: &Actor, id: IncidentId, edit: i64) -> Resu
         move_back(&mut change, who, moved).await?;
     }
     membership::return_to_queue(&mut change, escalated.as_slice()).await?;
+    // One that holds anyone's work stays open, to be merged or closed.
     sqlx::query!(
         "update incidents set status = 'dissolved'
-         where id = $1 and not exists (select from incident_groups where incident_id = $1)",
+         where id = $1 and not exists (
+             select from (select incident_id from incident_groups union all select incident_id from tasks
+                          union all select incident_id from notes union all select incident_id from evidence_files
+                          union all select incident_id from actions) as work
+             where incident_id = $1)",
         opened as _
     )
     .execute(&mut *change)
@@ -273,7 +292,7 @@ async fn insert(
          values ($1, $2, $2, $3, $4, true, $5) returning id",
         text::required("title", title, MAX_TITLE)?,
         severity as _,
-        URGENCY_BAND * f64::from(severity as u8),
+        least_urgency(severity),
         sensitivity as _,
         who.name,
     );

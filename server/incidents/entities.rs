@@ -6,9 +6,11 @@ use sqlx::PgConnection;
 use super::Incident;
 use crate::domain::{Entity, Origin, Result, SightingId};
 
+#[derive(Serialize)]
 pub struct Named {
     pub id: SightingId,
     /// With its most dependable origin.
+    #[serde(flatten)]
     pub entity: Entity,
     /// Alerts that name it with that origin.
     pub alerts: i64,

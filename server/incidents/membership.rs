@@ -83,17 +83,20 @@ pub(super) async fn return_to_queue(db: &mut PgConnection, groups: &[GroupId]) -
     Ok(())
 }
 
-/// Takes on the gravest severity and the highest sensitivity of its inputs. Sensitivity never falls again, as a
-/// title or a reason may quote a group that has left.
+/// Takes on the highest sensitivity of its inputs, and their gravest severity unless a person has weighed it.
+/// Sensitivity never falls again, as a title or a reason may quote a group that has left.
 pub(super) async fn inherit(db: &mut PgConnection, incident: IncidentId) -> Result<()> {
     sqlx::query!(
         "with family as (select * from incidents where id in (select incident_family($1))),
-              members as (select groups.* from groups join incident_groups on group_id = id where incident_id = $1)
+              members as (select groups.* from groups join incident_groups on group_id = id where incident_id = $1),
+              worst as (select max(severity) as gravest from members)
          update incidents
-         set severity = greatest(least_severity, coalesce((select max(severity) from members), severity)),
+         set severity = case when gravest <= reviewed_severity then least_severity
+                             else greatest(least_severity, coalesce(gravest, severity)) end,
+             reviewed_severity = case when gravest > reviewed_severity then null else reviewed_severity end,
              sensitivity = greatest((select max(sensitivity) from members), (select max(sensitivity) from family)),
              source_ids = array(select source_id from members union select unnest(source_ids) from family)
-         where id = $1",
+         from worst where id = $1",
         incident.0
     )
     .execute(db)

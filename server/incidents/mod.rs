@@ -3,12 +3,23 @@
 pub mod brief;
 mod closing;
 pub mod correlation;
+mod dossier;
 pub mod edits;
 pub mod entities;
+pub mod entity_history;
+pub mod exports;
+pub mod files;
+pub mod handling;
 pub mod linking;
 pub mod membership;
+pub mod notes;
+pub mod response;
+pub mod stages;
+pub mod tasks;
 
 pub use closing::{close, reopen};
+pub use dossier::Dossier;
+use serde::Serialize;
 use sqlx::{PgConnection, PgExecutor};
 
 use crate::{
@@ -29,14 +40,25 @@ vocabulary! {
     }
 }
 
+vocabulary! {
+    /// How far the work on an open incident has come. Only a person moves it.
+    pub enum Phase as "incident_phase" { New, Investigating, Contained, Recovering }
+}
+
+#[derive(Serialize)]
 pub struct Incident {
     pub id: IncidentId,
     pub title: String,
     pub status: Status,
+    pub phase: Phase,
     pub severity: Severity,
+    pub owner: Option<String>,
+    /// Rises with each change of title, phase, severity or owner.
+    pub revision: i32,
     pub sensitivity: Sensitivity,
     /// Why it ranks where it does.
     pub reasons: Vec<String>,
+    #[serde(skip)]
     pub held: bool,
     pub opened_by: String,
     pub opened_at: Timestamp,
@@ -48,13 +70,18 @@ pub struct Incident {
 }
 
 impl Incident {
+    /// Where it stands, in one word: its phase for as long as it is open.
+    pub fn standing(&self) -> &'static str {
+        if self.status == Status::Open { self.phase.into() } else { self.status.into() }
+    }
+
     fn event(&self, action: &str) -> Event {
         Event::new(action, self.id).sensitivity(self.sensitivity)
     }
 }
 
 pub async fn get(db: impl PgExecutor<'_>, who: &Actor, id: IncidentId) -> Result<Incident> {
-    select(db, who, Some(id), None, 0, 1).await?.pop().ok_or(Error::NotFound("incident"))
+    select(db, who, Some(id), None, None, 0, 1).await?.pop().ok_or(Error::NotFound("incident"))
 }
 
 /// Most urgent first.
@@ -65,7 +92,22 @@ pub async fn list(
     offset: i64,
     limit: i64,
 ) -> Result<Vec<Incident>> {
-    select(db, who, None, Some(status), offset, limit).await
+    select(db, who, None, Some(status), None, offset, limit).await
+}
+
+/// The open ones that `who` owns, most urgent first.
+pub async fn owned(db: impl PgExecutor<'_>, who: &Actor) -> Result<Vec<Incident>> {
+    select(db, who, None, Some(Status::Open), Some(&who.name), 0, i64::MAX).await
+}
+
+pub async fn count(db: impl PgExecutor<'_>, who: &Actor, status: Status) -> Result<i64> {
+    who.require(Permission::ReadAlerts)?;
+    let count = sqlx::query_scalar!(
+        r#"select count(*) as "count!" from incidents where status = $1 and sensitivity <= $2"#,
+        status as _,
+        who.clearance as _,
+    );
+    Ok(count.fetch_one(db).await?)
 }
 
 async fn select(
@@ -73,13 +115,15 @@ async fn select(
     who: &Actor,
     id: Option<IncidentId>,
     status: Option<Status>,
+    owner: Option<&str>,
     offset: i64,
     limit: i64,
 ) -> Result<Vec<Incident>> {
     who.require(Permission::ReadAlerts)?;
     let incidents = sqlx::query_as!(
         Incident,
-        r#"select id, title, status, severity, sensitivity, reasons, held, opened_by, opened_at, merged_into,
+        r#"select id, title, status, phase, severity, (select name from users where id = owner_id) as owner, revision,
+                  sensitivity, reasons, held, opened_by, opened_at, merged_into,
                   groups as "groups!", alerts as "alerts!", first_seen, last_seen
            from incidents, lateral (
                select count(*) as groups, coalesce(sum(alert_count), 0)::bigint as alerts,
@@ -87,23 +131,39 @@ async fn select(
                from incident_groups join groups on groups.id = group_id where incident_id = incidents.id
            ) as members
            where sensitivity <= $1 and ($2::bigint is null or id = $2) and ($3::incident_status is null or status = $3)
-           order by greatest(urgency, least_urgency) desc, id offset $4 limit $5"#,
+             and ($6::text is null or owner_id = (select id from users where name = $6))
+           order by rank desc, id offset $4 limit $5"#,
         who.clearance as _,
         id as _,
         status as _,
         offset,
         limit,
+        owner,
     );
     Ok(incidents.fetch_all(db).await?)
 }
 
 /// Locks an open incident for a person's work, after which automation only ever adds to it.
 pub async fn hold(db: &mut PgConnection, who: &Actor, id: IncidentId) -> Result<Incident> {
+    hold_if(db, who, id, &[Status::Open]).await
+}
+
+/// As [`hold`], for the writing-up that goes on after an incident is closed.
+pub async fn hold_even_closed(db: &mut PgConnection, who: &Actor, id: IncidentId) -> Result<Incident> {
+    hold_if(db, who, id, &[Status::Open, Status::Closed]).await
+}
+
+async fn hold_if(db: &mut PgConnection, who: &Actor, id: IncidentId, statuses: &[Status]) -> Result<Incident> {
     database::lock(db, Lock::Incidents).await?;
     let incident = get(&mut *db, who, id).await?;
-    if incident.status != Status::Open {
+    if !statuses.contains(&incident.status) {
         return Err(Error::Conflict(format!("INC-{id} is {}, so nothing was changed.", incident.status)));
     }
-    sqlx::query!("update incidents set held = true where id = $1", id.0).execute(db).await?;
+    sqlx::query!("update incidents set held = true where id = $1 and not held", id.0).execute(db).await?;
     Ok(incident)
+}
+
+/// Whether `who` may take back a note or a file that `author` added.
+pub fn may_withdraw(who: &Actor, author: &str) -> bool {
+    who.may(Permission::ManageIncidents) || (who.may(Permission::Triage) && who.name == author)
 }

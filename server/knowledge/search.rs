@@ -36,19 +36,20 @@ impl Index {
     }
 
     /// A passage to offer unasked, which must be trusted and really be about `subject`: a search always has a best
-    /// hit, even when all it shares is "user". Words of `related` count when shared, and cost nothing when not.
+    /// hit, even when all it shares is "user". Its `topics` count when named, and cost nothing when not.
     pub async fn guidance(
         &self,
         pool: &PgPool,
         clearance: Clearance,
         subject: &str,
-        related: &str,
+        topics: &[&str],
     ) -> Result<Option<Passage>> {
-        let query = format!("{subject} {related}");
-        let (wanted, subject_words) = (telling_words(&query), telling_words(subject).len());
-        let enough = subject_words.div_ceil(3).max(2).min(subject_words.max(1));
+        let (query, wanted) = (format!("{subject} {}", topics.join(" ")), telling_words(subject));
+        // One word in common is chance, unless a heading has it and it is all that the subject says.
+        let topics = [topics, &[subject]].concat();
+        let enough = wanted.len().div_ceil(3).max(2);
         let matches = self.matches(pool, clearance, &query, CANDIDATES_PER_RESULT).await?;
-        let weighed = matches.into_iter().map(|(passage, _)| (shared_words(&wanted, &passage), passage));
+        let weighed = matches.into_iter().map(|(passage, _)| (shared_words(&wanted, &topics, &passage), passage));
         let fitting = weighed.filter(|(shared, passage)| *shared >= enough && passage.trust > Trust::Untrusted);
         Ok(fitting.min_by_key(|(shared, _)| Reverse(*shared)).map(|(_, passage)| passage))
     }
@@ -73,11 +74,18 @@ fn telling_words(text: &str) -> Vec<String> {
     index::words(text).into_iter().filter(|word| word.len() >= 3).collect()
 }
 
-/// A code such as `T1110` is never shared by chance, so it counts twice.
-fn shared_words(wanted: &[String], passage: &Passage) -> usize {
-    let is_code = |word: &str| word.starts_with(char::is_alphabetic) && word.ends_with(char::is_numeric);
-    let found = index::words(&format!("{} {} {}", passage.title, passage.heading, passage.text));
-    wanted.iter().filter(|word| found.contains(word)).map(|word| 1 + usize::from(is_code(word))).sum()
+/// A code such as `T1110` is never shared by chance, and nor is a whole topic in a heading, so each counts twice.
+fn shared_words(wanted: &[String], topics: &[&str], passage: &Passage) -> usize {
+    let is_code = |word: &String| word.starts_with(char::is_alphabetic) && word.ends_with(char::is_numeric);
+    let headings = index::words(&format!("{} {}", passage.title, passage.heading));
+    let found = [index::words(&passage.text), headings.clone()].concat();
+    let is_named = |topic: &&&str| match telling_words(topic).as_slice() {
+        [] => false,
+        [code, ..] if is_code(code) => found.contains(code),
+        words => words.iter().all(|word| headings.contains(word)),
+    };
+    let shared = wanted.iter().filter(|word| found.contains(word)).map(|word| 1 + usize::from(is_code(word)));
+    shared.sum::<usize>() + 2 * topics.iter().filter(is_named).count()
 }
 
 pub async fn passage(pool: &PgPool, clearance: Clearance, id: PassageId) -> Result<Option<Passage>> {

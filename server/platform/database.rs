@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Context;
-use sqlx::{PgConnection, PgExecutor, PgPool, postgres::PgPoolOptions};
+use sqlx::{PgConnection, PgExecutor, PgPool, Postgres, Transaction, postgres::PgPoolOptions};
 
 use super::{DataDir, private_postgres::PrivatePostgres};
 use crate::domain::{Error, Result, Timestamp};
@@ -73,6 +73,26 @@ impl<T> OnConstraint<T> for sqlx::Result<T> {
     fn on_constraint(self, name: &str, message: impl ToString) -> Result<T> {
         self.map_err(|error| match error.as_database_error().and_then(|error| error.constraint()) {
             Some(violated) if violated == name => Error::conflict(message),
+            _ => error.into(),
+        })
+    }
+}
+
+/// For a query that a user wrote. It is planned for its own values, and cannot hold a connection for long.
+pub async fn search(pool: &PgPool) -> Result<Transaction<'static, Postgres>> {
+    let begin = "begin read only; set local statement_timeout = '10s'; set local plan_cache_mode = force_custom_plan";
+    Ok(pool.begin_with(begin).await?)
+}
+
+pub trait OnTimeout<T> {
+    fn on_timeout(self, message: &str) -> Result<T>;
+}
+
+impl<T> OnTimeout<T> for sqlx::Result<T> {
+    fn on_timeout(self, message: &str) -> Result<T> {
+        const QUERY_CANCELED: &str = "57014";
+        self.map_err(|error| match error.as_database_error().and_then(|error| error.code()) {
+            Some(code) if code == QUERY_CANCELED => Error::invalid(message),
             _ => error.into(),
         })
     }

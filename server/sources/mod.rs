@@ -74,9 +74,7 @@ impl Settings {
     }
 
     fn checked(&self, who: &Actor) -> Result<Self> {
-        let zone: Tz = self.zone.trim().parse().map_err(|_| {
-            Error::Invalid(format!("“{}” is not a time zone. Use a name such as Europe/Paris.", self.zone))
-        })?;
+        let zone = text::zone(&self.zone)?;
         let owner = Some(text::remark("owner", &self.owner, 100)?).filter(|owner| !owner.is_empty());
         Ok(Self { owner: owner.unwrap_or_else(|| who.name.clone()), zone: zone.name().to_owned(), ..*self })
     }
@@ -154,12 +152,14 @@ pub async fn update(store: &Store, who: &Actor, id: SourceId, settings: &Setting
     if (source.sensitivity, source.trust) != (settings.sensitivity, settings.trust) {
         // Clearance must hold from this commit on, so what was derived is relabelled here and not by a job.
         database::lock(&mut change, Lock::Incidents).await?;
-        sqlx::query!("call relabel_derived_data($1)", id.0).execute(&mut *change).await?;
         let job = match source.kind {
             Kind::Alerts => Job::Reprioritise,
             Kind::Documents => Job::MatchRunbooks,
         };
+        // Before any group is locked, as an import of indicators does it.
         jobs::enqueue(&mut change, job).await?;
+        sqlx::query!("call relabel_derived_data($1)", id.0).execute(&mut *change).await?;
+        sqlx::query!("call withdraw_reasons()").execute(&mut *change).await?;
     }
     change.commit(who, settings.describe(Event::new("source.updated", source.name))).await
 }

@@ -1,35 +1,24 @@
 //! What does Vigie suggest for a group?
+//!
+//! Scoring is pure: `suggestion` pools what the `casebook` recalls with the `context` and the model's reading. The
+//! [`Desk`] feeds it from Postgres, and the [`dry_run`] from files.
 
+mod casebook;
+pub mod context;
+mod desk;
 pub mod dry_run;
+mod grounds;
+pub mod handover;
+pub mod memory;
+pub mod overview;
+mod profile;
 pub mod runbooks;
+mod scores;
+pub mod shift;
 mod suggestion;
+#[cfg(test)]
+mod tests;
+mod vocabulary;
+mod weights;
 
-use suggestion::{Consultation, suggest};
-
-use crate::{
-    alerts::{
-        precedents, ranking,
-        storage::{self, Stored},
-    },
-    assets::Assets,
-    audit::Store,
-    domain::{GroupId, Result},
-    knowledge::Index,
-    model::Model,
-};
-
-/// Writes a stored group's suggestion. A model that is missing or fails only makes it a plainer one.
-pub async fn triage(store: &Store, assets: &Assets, index: &Index, model: &Model, id: GroupId) -> Result<()> {
-    let mut db = store.pool.acquire().await?;
-    let unclosed = storage::lock_unclosed(&mut db, &[id]).await?;
-    let Some(Stored { group, source, sensitivity, .. }) = storage::load(&mut db, &unclosed).await?.pop() else {
-        return Ok(());
-    };
-    let precedents = precedents::load(&mut db, source, std::slice::from_ref(&group.key.rule)).await?;
-    let surroundings = assets.current(&mut db).await?;
-    drop(db);
-
-    let mut suggestion = suggest(&group, &precedents, &Consultation::of(model, &group).await);
-    suggestion.passage = runbooks::passage_for(store, index, &surroundings, &group, sensitivity).await?;
-    ranking::save_suggestion(store, assets, id, &suggestion).await
-}
+pub use desk::Desk;

@@ -1,6 +1,6 @@
 //! Which runbook passage goes with a group?
 
-use itertools::Itertools;
+use sqlx::PgPool;
 
 use crate::{
     alerts::{
@@ -10,8 +10,8 @@ use crate::{
     },
     assets::{Assets, Surroundings},
     audit::Store,
-    domain::{PassageId, Result, Sensitivity},
-    knowledge::Index,
+    domain::{Actor, PassageId, Result, Sensitivity, Trust},
+    knowledge::{self, Index, Passage, documents},
 };
 
 /// Everyone who may read the group sees the passage, so the search has the group's sensitivity and no more.
@@ -21,10 +21,8 @@ pub(super) async fn passage_for(
     surroundings: &Surroundings,
     group: &Group,
     sensitivity: Sensitivity,
-) -> Result<Option<PassageId>> {
-    let names = group.techniques.iter().filter_map(|id| Some(&surroundings.attack.technique(id)?.name));
-    let techniques = group.techniques.iter().chain(names).join(" ");
-    Ok(index.guidance(&store.pool, sensitivity, &group.title, &techniques).await?.map(|passage| passage.id))
+) -> Result<Option<Passage>> {
+    index.guidance(&store.pool, sensitivity, &group.title, &surroundings.attack.spell_out(&group.techniques)).await
 }
 
 /// Keeps the rest of each suggestion, so the model is not asked again.
@@ -34,9 +32,30 @@ pub async fn match_all(store: &Store, assets: &Assets, index: &Index) -> Result<
         let groups = storage::load_outlines(&mut *store.pool.acquire().await?, ids).await?;
         let mut passages = Vec::new();
         for Stored { group, sensitivity, .. } in groups {
-            passages.push((group.id, passage_for(store, index, &surroundings, &group, sensitivity).await?));
+            let passage = passage_for(store, index, &surroundings, &group, sensitivity).await?;
+            passages.push((group.id, passage.map(|passage| passage.id)));
         }
         ranking::save_passages(store, passages).await?;
     }
     Ok(())
+}
+
+pub struct Guidance {
+    pub passage: Passage,
+    /// The nearest list of the same runbook, when the passage is not one itself.
+    pub steps: Option<Passage>,
+}
+
+pub async fn guidance(pool: &PgPool, who: &Actor, id: PassageId) -> Result<Option<Guidance>> {
+    let passage = knowledge::passage(pool, who.clearance, id).await?;
+    let Some(passage) = passage.filter(|it| it.trust > Trust::Untrusted) else { return Ok(None) };
+    let runbook = documents::passages(pool, who, passage.document).await?;
+    // What follows the passage comes before what led up to it.
+    let steps = runbook.into_iter().filter(is_list).min_by_key(|it| (it.id < id, it.id.0.abs_diff(id.0)));
+    Ok(Some(Guidance { passage, steps: steps.filter(|steps| steps.id != id) }))
+}
+
+fn is_list(passage: &Passage) -> bool {
+    let is_item = |line: &str| line.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['.', '•']);
+    passage.text.lines().any(is_item)
 }

@@ -1,83 +1,148 @@
-//! How do severity, the model's reading and past verdicts make one suggestion?
-//!
-//! The first two only set the odds that the team's verdicts start from, so a single precedent weighs as much as both.
+//! How do precedents, context and the model's reading make one suggestion?
 
+use itertools::Itertools;
+
+use super::{
+    casebook::{Kinship, Recall},
+    context::{self, Context, Strength},
+    grounds, profile,
+    scores::{PerVerdict, Scores},
+    weights::Experience,
+};
 use crate::{
-    alerts::{
-        group::Group,
-        precedents::{Precedents, Tally},
-        ranking::Suggestion,
-    },
-    copilot::reading::{self, Reading},
-    domain::{Severity, Verdict},
-    model::{Card, Model, ModelError},
+    alerts::{group::Group, ranking::Suggestion},
+    copilot::reading::{Consultation, Reading},
+    domain::Verdict,
 };
 
-const MODEL_WEIGHT: f32 = 0.4;
-const UNSURE_BELOW: f32 = 0.6;
+const UNSURE_BELOW: f64 = 0.6;
+/// No history is long enough to promise more.
+const MOST_CONFIDENCE: f64 = 0.99;
+/// Fewer unknown words than this are a temporary file's name, unless they are much of the text.
+const STRANGE_WORDS: usize = 3;
 
-/// One for each of [`Verdict::ALL`].
-type Odds = [f32; 3];
-
-pub enum Consultation {
-    NoModel,
-    Read(Card, Reading),
-    Failed(ModelError),
+/// All that is known of one group.
+pub struct Evidence<'a> {
+    pub group: &'a Group,
+    pub experience: &'a Experience,
+    pub recall: Recall<'a>,
+    pub context: Context,
+    pub consultation: Option<&'a Consultation>,
 }
 
-impl Consultation {
-    pub async fn of(model: &Model, group: &Group) -> Self {
-        let consult = async { Ok((model.ready().await?, reading::read(model, group).await?)) };
-        match consult.await {
-            Ok((card, reading)) => Self::Read(card, reading),
-            Err(ModelError::Absent) => Self::NoModel,
-            Err(error) => Self::Failed(error),
-        }
+/// Why Vigie keeps its guess to itself.
+pub enum Doubt {
+    /// Nothing bears on this group in particular.
+    Thin,
+    Divided,
+    Alarmed,
+    /// The last verdict on these very entities was a true positive.
+    Relapse,
+    /// Words of one variant that no harmless precedent had.
+    Strange(Vec<String>),
+    /// This many alerts hold commands, files or requests that the group had no room to list.
+    Unread(i64),
+}
+
+pub fn suggest(
+    group: &Group,
+    experience: &Experience,
+    context: Context,
+    consultation: Option<&Consultation>,
+) -> Suggestion {
+    let evidence = Evidence { group, experience, recall: experience.casebook.recall(group), context, consultation };
+    let scores = evidence.precedents() + evidence.signs() + evidence.model();
+    let verdict = scores.likeliest();
+    let confidence = scores.probability(verdict).min(MOST_CONFIDENCE);
+    let doubt = evidence.doubt(verdict, confidence);
+    Suggestion {
+        verdict,
+        confidence: hundredths(confidence),
+        unsure: doubt.is_some(),
+        odds: hundredths(evidence.odds_for_priority()),
+        model: evidence.reading().map(|reading| reading.card.sha256.clone()),
+        passage: None,
+        grounds: grounds::of(&evidence, verdict, doubt.as_ref()),
     }
 }
 
-pub fn suggest(group: &Group, precedents: &Precedents, consultation: &Consultation) -> Suggestion {
-    let (exact, same_rule) = (precedents.exact(&group.key), precedents.same_rule(&group.key));
-    let mut reasons = vec![match (exact.total(), same_rule.total()) {
-        (0, 0) => format!("Nobody has judged this rule yet; its severity is {}.", group.key.severity),
-        (0, _) => format!("Past verdicts on this rule, for other entities: {same_rule}."),
-        _ => format!("Past verdicts on this rule and these entities: {exact}."),
-    }];
-    let with_precedents = |start| updated(updated(start, same_rule), exact);
-    let start = by_severity(group.key.severity);
-    let (mut odds, mut model) = (with_precedents(start), None);
-    let without_model = odds[Verdict::TruePositive as usize];
+/// Rounded down. Finer figures would claim too much, and rewrite every group after every verdict.
+fn hundredths(probability: f64) -> f32 {
+    (probability * 100.0).floor() as f32 / 100.0
+}
 
-    match consultation {
-        Consultation::NoModel => {}
-        Consultation::Failed(error) => reasons.push(format!("The model gave no reading: {error}")),
-        Consultation::Read(card, Reading { probabilities, left_out }) => {
-            odds =
-                with_precedents(std::array::from_fn(|at| start[at] + MODEL_WEIGHT * (probabilities[at] - start[at])));
-            model = Some(card.sha256.clone());
-            let (verdict, probability) = likeliest(*probabilities);
-            let who = if card.test_only { "The test model" } else { "The model" };
-            reasons.push(format!("{who} reads it as {} ({:.0}%).", verdict.words(), probability * 100.0));
-            reasons.extend((!left_out.is_empty()).then(|| format!("It was not shown: {}.", left_out.join(", "))));
+impl Evidence<'_> {
+    pub fn reading(&self) -> Option<&Reading> {
+        self.consultation?.as_ref().ok()
+    }
+
+    pub fn precedents(&self) -> Scores {
+        self.precedents_if(self.recall.leaning, |_, totals| totals)
+    }
+
+    /// Had the words leant, and each kinship's votes added up, otherwise.
+    pub fn precedents_if(&self, leaning: Scores, change: impl Fn(Kinship, PerVerdict) -> PerVerdict) -> Scores {
+        self.experience.pool(self.group.key.severity, leaning, |kinship| change(kinship, self.recall.totals(kinship)))
+    }
+
+    pub fn model(&self) -> Scores {
+        self.reading().map(|reading| self.experience.record(reading).weigh(reading)).unwrap_or_default()
+    }
+
+    pub fn signs(&self) -> Scores {
+        let judged: f64 = self.recall.totals(Kinship::Exact).iter().sum();
+        let likeness = self.recall.votes(Kinship::Alike).first().and_then(|vote| vote.likeness).unwrap_or(0.0);
+        let shifts = self.context.signs.iter().map(|sign| match sign.strength {
+            Strength::Note => 0.0,
+            Strength::Hint => 0.3 / (1.0 + judged),
+            Strength::Disguise => (1.0 - likeness).max(0.0),
+            Strength::Alarm => 1.5,
+        });
+        Scores::towards_attack(shifts.sum())
+    }
+
+    /// Text, and then the model, count here only where they raise the odds of an attack.
+    fn odds_for_priority(&self) -> f64 {
+        let without_text =
+            |kinship: Kinship, totals| if kinship.rests_on_text() { PerVerdict::default() } else { totals };
+        let stages =
+            [self.precedents_if(Scores::default(), without_text), self.precedents(), self.precedents() + self.model()];
+        stages.map(|scores| (scores + self.signs()).probability(Verdict::TruePositive)).into_iter().fold(0.0, f64::max)
+    }
+
+    fn doubt(&self, verdict: Verdict, confidence: f64) -> Option<Doubt> {
+        let is_harmless = verdict != Verdict::TruePositive;
+        let is_alarmed = self.context.signs.iter().any(|sign| sign.strength == Strength::Alarm);
+        let model_counts = self.reading().is_some_and(|reading| self.experience.record(reading).weight > 0.0);
+        let last_time = self.recall.votes(Kinship::Exact).first().map(|vote| vote.case.verdict);
+        if self.recall.closest().next().is_none() && !is_alarmed && !model_counts {
+            Some(Doubt::Thin)
+        } else if is_harmless && is_alarmed {
+            Some(Doubt::Alarmed)
+        } else if is_harmless && last_time == Some(Verdict::TruePositive) {
+            Some(Doubt::Relapse)
+        } else if is_harmless && let Some(words) = self.strange_words() {
+            Some(Doubt::Strange(words))
+        } else if is_harmless && self.group.unlisted() > 0 && context::particulars(self.group).next().is_some() {
+            Some(Doubt::Unread(self.group.unlisted()))
+        } else {
+            (confidence < UNSURE_BELOW).then_some(Doubt::Divided)
         }
     }
-    let (verdict, confidence) = likeliest(odds);
-    // Priority reads this, so a model that is talked into "harmless" changes nothing there.
-    let odds = odds[Verdict::TruePositive as usize].max(without_model);
-    Suggestion { verdict, confidence, unsure: confidence < UNSURE_BELOW, odds, reasons, model, passage: None }
-}
 
-fn by_severity(severity: Severity) -> Odds {
-    let attack = [0.1, 0.2, 0.35, 0.55, 0.7][severity as usize];
-    [attack, (1.0 - attack) * 0.6, (1.0 - attack) * 0.4]
-}
-
-/// `prior` counts as one more verdict.
-fn updated(prior: Odds, tally: Tally) -> Odds {
-    std::array::from_fn(|at| (tally.of(Verdict::ALL[at]) as f32 + prior[at]) / (tally.total() as f32 + 1.0))
-}
-
-fn likeliest(odds: Odds) -> (Verdict, f32) {
-    let pairs = Verdict::ALL.iter().copied().zip(odds);
-    pairs.fold((Verdict::TruePositive, 0.0), |best, next| if next.1 > best.1 { next } else { best })
+    /// A verdict vouches only for what its analyst saw, so every variant is held against the harmless precedents.
+    fn strange_words(&self) -> Option<Vec<String>> {
+        let kinships = [Kinship::Exact, Kinship::Alike, Kinship::Rule, Kinship::AlikeElsewhere, Kinship::RuleElsewhere];
+        let cases = kinships.into_iter().flat_map(|kinship| self.recall.telling(kinship)).map(|vote| vote.case);
+        let harmless = cases.filter(|case| case.verdict != Verdict::TruePositive).collect_vec();
+        if harmless.is_empty() {
+            return None;
+        }
+        context::particulars(self.group).find_map(|text| {
+            let words = profile::words(text).into_iter().filter(|word| word.chars().all(char::is_alphabetic)).unique();
+            let (known, strange): (Vec<_>, Vec<_>) =
+                words.partition(|word| harmless.iter().any(|case| case.profile.has_word(word)));
+            (strange.len() >= STRANGE_WORDS || strange.len() * 2 > known.len()).then_some(strange)
+        })
+    }
 }

@@ -1,5 +1,8 @@
 //! What do tools get? JSON under `/api/v1`, and the blocklist as plain text.
 
+pub mod groups;
+pub mod incidents;
+
 use axum::{
     Extension, Json,
     body::Body,
@@ -16,7 +19,7 @@ use crate::{
         records::{self, StoredAlert},
     },
     connectors::blocklist,
-    domain::{Actor, AlertId, Error},
+    domain::{Actor, AlertId, Error, GroupId},
     sources::{Source, volume::Counts},
 };
 
@@ -47,31 +50,45 @@ pub async fn ingest(State(site): State<Site>, Extension(source): Extension<Sourc
 pub struct Paging {
     limit: Option<i64>,
     cursor: Option<i64>,
+    group: Option<GroupId>,
 }
 
 #[derive(Serialize)]
-pub struct Page {
+pub struct Page<T> {
     total: i64,
-    items: Vec<StoredAlert>,
+    items: Vec<T>,
     /// The address of the next page.
     next: Option<String>,
+}
+
+impl<T> From<Vec<T>> for Page<T> {
+    fn from(items: Vec<T>) -> Self {
+        Self { total: items.len() as i64, items, next: None }
+    }
+}
+
+fn page_size(limit: Option<i64>) -> Reply<i64> {
+    match limit.unwrap_or(DEFAULT_PAGE) {
+        ..1 => Err(Error::invalid("The limit is at least 1.").into()),
+        limit => Ok(limit.min(LARGEST_PAGE)),
+    }
 }
 
 pub async fn alerts(
     State(site): State<Site>,
     Extension(who): Extension<Actor>,
     Form(paging): Form<Paging>,
-) -> Reply<Json<Page>> {
-    let limit = paging.limit.unwrap_or(DEFAULT_PAGE).min(LARGEST_PAGE);
-    if limit < 1 {
-        return Err(Error::invalid("The limit is at least 1.").into());
-    }
-    let mut items = records::page(&site.store.pool, &who, paging.cursor.map(AlertId), limit + 1).await?;
+) -> Reply<Json<Page<StoredAlert>>> {
+    let limit = page_size(paging.limit)?;
+    let mut items = records::page(&site.store.pool, &who, paging.group, paging.cursor.map(AlertId), limit + 1).await?;
     let has_more = items.len() > limit as usize;
     items.truncate(limit as usize);
-    let next =
-        items.last().filter(|_| has_more).map(|last| format!("/api/v1/alerts?limit={limit}&cursor={}", last.alert_id));
-    Ok(Json(Page { total: records::total(&site.store.pool, &who).await?, items, next }))
+    let group = paging.group.map(|group| format!("&group={group}")).unwrap_or_default();
+    let next = items
+        .last()
+        .filter(|_| has_more)
+        .map(|last| format!("/api/v1/alerts?limit={limit}&cursor={}{group}", last.alert_id));
+    Ok(Json(Page { total: records::total(&site.store.pool, &who, paging.group).await?, items, next }))
 }
 
 pub async fn feed(State(site): State<Site>) -> Reply<String> {

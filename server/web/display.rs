@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
+use chrono_tz::Tz;
 use regex::{Captures, Regex};
 
 use crate::{
@@ -9,7 +10,18 @@ use crate::{
     domain::{Timestamp, text},
 };
 
+tokio::task_local! {
+    /// The reader's time zone. It is set for a whole request, so that no template can forget it.
+    pub static ZONE: Tz;
+}
+
+fn local(time: &Timestamp, format: &str) -> String {
+    time.with_timezone(&ZONE.try_get().unwrap_or(Tz::UTC)).format(format).to_string()
+}
+
 pub trait ShowTime {
+    /// `2026-03-02 09:11:04 UTC`.
+    fn exact(&self) -> String;
     /// `2026-03-02 09:11 UTC`.
     fn stamp(&self) -> String;
     /// `2 Mar 09:11 UTC`.
@@ -19,12 +31,16 @@ pub trait ShowTime {
 }
 
 impl ShowTime for Timestamp {
+    fn exact(&self) -> String {
+        local(self, "%Y-%m-%d %H:%M:%S %Z")
+    }
+
     fn stamp(&self) -> String {
-        text::minute(*self)
+        local(self, "%Y-%m-%d %H:%M %Z")
     }
 
     fn brief(&self) -> String {
-        self.format("%-d %b %H:%M UTC").to_string()
+        local(self, "%-d %b %H:%M %Z")
     }
 
     fn until(&self, later: &Timestamp) -> String {

@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 use super::{
     Site, csrf,
+    display::ZONE,
     problem::{self, Problem, Reply},
     routes::Access,
     viewer::Viewer,
@@ -54,7 +55,7 @@ async fn admit_person(site: &Site, access: Access, request: Request, next: Next)
         request.extensions_mut().insert(viewer.clone());
         Ok(next.run(request).await)
     };
-    problem::as_page(reply.await, &viewer).await
+    problem::as_page(ZONE.scope(viewer.zone, reply).await, &viewer).await
 }
 
 async fn admit_token(site: &Site, access: Access, mut request: Request, next: Next) -> Reply {

@@ -1,11 +1,15 @@
 //! How do people and tools reach the application over HTTP? Handlers extract, call and render: no SQL, no rules.
 
 mod api;
+mod chart;
 mod csrf;
 mod display;
+mod download;
+mod drawings;
 mod form;
 mod gate;
 mod headers;
+mod markdown;
 mod operations;
 mod pages;
 mod problem;

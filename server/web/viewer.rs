@@ -6,6 +6,7 @@ use axum::{
     http::{Method, StatusCode, request::Parts},
     response::{Html, IntoResponse, Redirect, Response},
 };
+use chrono_tz::Tz;
 use tower_sessions::Session;
 
 use super::{
@@ -15,17 +16,20 @@ use super::{
 use crate::{
     actions,
     domain::{Actor, Permission, SessionId},
-    identity::sessions,
+    identity::{preferences, sessions},
     model,
 };
 
 const SESSION: &str = "session";
 const CSRF: &str = "csrf";
 const NOTICE: &str = "notice";
+/// The ids of elements that keep asking for news by themselves, which must not keep a session alive.
+const POLLERS: [&str; 3] = ["live", "advice", "state"];
 
 #[derive(Clone)]
 pub struct Viewer {
     pub who: Actor,
+    pub zone: Tz,
     pub csrf: String,
     pub uses_htmx: bool,
     /// The id of the element that htmx will replace, when it wants less than a page.
@@ -39,22 +43,28 @@ impl Viewer {
     /// Only with `may_begin` does a stranger get a cookie, so that crawlers fill no table.
     pub async fn of(site: &Site, request: &Parts, may_begin: bool) -> Reply<Self> {
         let cookie: Session = request.extensions.get().cloned().expect("the session layer wraps every route");
+        let header = |name| request.headers.get(name).and_then(|value| value.to_str().ok());
+        let (pool, target) = (&site.store.pool, header("hx-target"));
         let who = match cookie.get(SESSION).await? {
-            Some(session) => sessions::resume(&site.store.pool, session).await?,
+            Some(session) if target.is_some_and(|id| POLLERS.contains(&id)) => {
+                sessions::resume_idly(pool, session).await?
+            }
+            Some(session) => sessions::resume(pool, session).await?,
             None => None,
         };
+        let who = who.unwrap_or_else(Actor::stranger);
         let stored = cookie.get(CSRF).await?;
         let is_new = stored.is_none();
         let csrf = stored.unwrap_or_else(csrf::new_token);
         if is_new && may_begin {
             cookie.insert(CSRF, &csrf).await?;
         }
-        let header = |name| request.headers.get(name).and_then(|value| value.to_str().ok());
         Ok(Self {
-            who: who.unwrap_or_else(Actor::stranger),
+            zone: preferences::zone(pool, &who).await?,
+            who,
             csrf,
             uses_htmx: header("hx-request").is_some() && header("hx-history-restore-request").is_none(),
-            target: header("hx-target").map(str::to_owned),
+            target: target.map(str::to_owned),
             path: request.uri.path().to_owned(),
             cookie,
             site: site.clone(),
@@ -177,15 +187,20 @@ struct Section {
 }
 
 const SECTIONS: &[Section] = &[
+    Section { label: "Shift", path: "/shift", needs: Permission::ReadAlerts },
     Section { label: "Queue", path: "/queue", needs: Permission::ReadAlerts },
     Section { label: "Incidents", path: "/incidents", needs: Permission::ReadAlerts },
     Section { label: "Actions", path: "/actions", needs: Permission::ReadAlerts },
+    Section { label: "Suppressions", path: "/suppressions", needs: Permission::ReadAlerts },
+    Section { label: "Overview", path: "/overview", needs: Permission::ReadAlerts },
     Section { label: "Get started", path: "/start", needs: Permission::ManageSources },
     Section { label: "Sources", path: "/sources", needs: Permission::ManageSources },
     Section { label: "Audit log", path: "/audit", needs: Permission::ReadAudit },
     Section { label: "Import", path: "/import", needs: Permission::ImportAlerts },
     Section { label: "Runbooks", path: "/runbooks", needs: Permission::ReadDocuments },
     Section { label: "Assets", path: "/assets", needs: Permission::ReadInventory },
+    Section { label: "Indicators", path: "/indicators", needs: Permission::ReadInventory },
+    Section { label: "Past verdicts", path: "/history", needs: Permission::ManageSources },
     Section { label: "Users", path: "/users", needs: Permission::ManageUsers },
     Section { label: "System", path: "/system", needs: Permission::ManageSystem },
 ];

@@ -12,6 +12,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 BINARY = os.environ["VIGIE_BINARY"]
@@ -44,10 +45,9 @@ class Server:
             pytest.fail("the server did not start")
         self.pages, self.faults = [], []
 
-    def command(self, *arguments):
-        return subprocess.run(
-            [BINARY, *arguments, "--data-dir", self.data], check=True, capture_output=True, text=True
-        ).stdout
+    def command(self, *arguments, stdin=""):
+        command = [BINARY, *arguments, "--data-dir", self.data]
+        return subprocess.run(command, input=stdin, check=True, capture_output=True, text=True).stdout
 
     def visitor(self, **options):
         page = self.browser.new_page(**{"base_url": self.url, "viewport": {"width": 1440, "height": 900}, **options})
@@ -112,15 +112,24 @@ def test_model():
 
 @pytest.fixture
 def look():
-    """Checks that a screen fits its window, and photographs it on request."""
+    """Checks in both themes that a screen fits its window and passes axe-core, and photographs it on request."""
+    axe, violations = Axe(), []
 
     def look(page, name):
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{name} scrolls sideways"
-        if folder := os.environ.get("VIGIE_SCREENSHOTS"):
-            for scheme in ("dark", "light"):
-                page.emulate_media(color_scheme=scheme)
+        for scheme in ("dark", "light"):
+            page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+            if folder := os.environ.get("VIGIE_SCREENSHOTS"):
                 page.screenshot(
                     path=f"{folder}/{name}-{scheme}.png", full_page=True, animations="disabled", caret="initial"
                 )
+            violations.extend(
+                f"{name}, {scheme}: {rule['id']} at {rule['nodes'][0]['html'][:150]}: {rule['nodes'][0]['failureSummary']}"
+                for rule in axe.run(page, options={"resultTypes": ["violations"], "preload": False}).response[
+                    "violations"
+                ]
+                if rule["impact"] in ("serious", "critical")
+            )
 
-    return look
+    yield look
+    assert not violations, "\n".join(violations)

@@ -82,10 +82,29 @@ def test_from_the_set_up_link_to_a_mapped_source(serve, look):
     expect(admin.get_by_role("row", name="web-1")).to_contain_text("critical")
     look(admin, "assets")
 
+    admin.goto("/indicators")
+    admin.get_by_label("Name").fill("cert-feed")
+    admin.get_by_label("File").set_input_files(file("feed.txt", "203.0.113[.]9\nbad.example\n"))
+    admin.get_by_role("button", name="Import list").click()
+    expect(notices).to_contain_text("Imported 2 indicators")
+    look(admin, "indicators")
+
+    admin.goto("/history")
+    verdicts = "time,title,host,verdict\n2026-02-01T10:00:00Z,Door forced,door-7,False positive\n"
+    admin.get_by_label("Files").set_input_files(file("past.csv", verdicts))
+    admin.get_by_role("button", name="Import verdicts").click()
+    expect(admin.locator(".highlighted dd")).to_have_text(["1", "0", "0", "0"])
+    look(admin, "history")
+
     admin.goto("/runbooks")
     admin.get_by_label("Markdown or text files").set_input_files(file("doors.md", "# Forced doors\n\nCall the guard."))
     admin.get_by_role("button", name="Add").click()
     expect(main).to_contain_text("Forced doors")
+
+    admin.goto(f"{source}/polling")
+    look(admin, "polling")
+    admin.goto("/nowhere")
+    look(admin, "problem")
 
     admin.goto(source)
     admin.get_by_role("button", name="Pause").click()

@@ -15,6 +15,8 @@ def go(page, section):
 
 def open_incident(page, entity):
     page.goto(f"/queue?q={entity}")
+    expect(page.locator(".groups").get_by_text(re.compile("^INC-")).first).to_be_visible()
+    page.reload()
     page.locator("#pane").get_by_role("link", name=re.compile("^INC-")).click()
 
 
@@ -33,31 +35,33 @@ def test_the_whole_loop(serve, test_model, look):
     look(stranger, "sign-in")
 
     analyst = vigie.sign_in("analyst1")
+    go(analyst, "Queue")
     rows, pane = analyst.locator(".groups tbody tr"), analyst.locator("#pane")
-    expect(rows.first).to_contain_text("critical")
+    expect(rows.first).to_contain_text("Large upload from a database server")
     expect(pane).to_contain_text("The test model reads it as")
-    expect(pane.locator(".passage")).to_be_visible()
+    expect(pane.locator(".passage").first).to_be_visible()
     expect(analyst.locator(".opinion.waiting")).to_have_count(0)
     analyst.reload()
     expect(analyst.locator(".model")).to_contain_text("Test model")
     expect(analyst.locator("main")).not_to_contain_text("finance-servers")
     look(analyst, "queue")
 
-    before, noise = rows.count(), rows.last.locator(".title").inner_text()
-    rows.last.click()
+    noise = rows.last.locator(".title").inner_text()
+    rows.last.locator(".title").click()
     expect(pane.get_by_role("heading", name=noise)).to_be_visible()
     pane.locator("details[hx-get] summary").first.click()
     expect(pane.locator("pre")).to_contain_text("timestamp")
     pane.get_by_label("Reason").fill("Routine.")
     pane.get_by_role("button", name="Benign").click()
     expect(analyst.locator("#notices")).to_contain_text("closed as benign")
-    expect(rows).to_have_count(before - 1)
+    expect(rows.last.locator(".tag.benign")).to_be_visible()
 
     go(analyst, "Incidents")
     look(analyst, "incidents")
     analyst.goto(f"/queue?q={ATTACKER}")
     pane.get_by_role("button", name="Escalate").click()
-    analyst.get_by_role("button", name="Write the narrative").click()
+    analyst.get_by_role("link", name="Open INC-").click()
+    analyst.get_by_role("button", name="Write the summary").click()
     narrative = analyst.locator("#narrative")
     expect(narrative.locator(".told").first).to_be_visible()
     expect(narrative.locator(".working")).to_be_visible()
@@ -73,6 +77,8 @@ def test_the_whole_loop(serve, test_model, look):
     assert stranger.request.get(feed).text() == ""
 
     phone = vigie.sign_in("lead", viewport={"width": 390, "height": 844})
+    look(phone, "shift-phone")
+    go(phone, "Queue")
     look(phone, "queue-phone")
     phone.goto(analyst.url)
     look(phone, "confirmation-phone")
@@ -111,7 +117,7 @@ def test_the_loop_needs_no_javascript(serve):
     analyst.locator(".groups .title").last.click()
     analyst.get_by_role("button", name="Escalate").click()
     expect(analyst.locator("#notices")).to_contain_text("is escalated to INC-")
-    analyst.get_by_role("button", name="Write the narrative").click()
+    analyst.get_by_role("button", name="Write the summary").click()
     propose(analyst, ATTACKER)
 
     lead = vigie.sign_in("lead", java_script_enabled=False)
@@ -123,9 +129,8 @@ def test_the_loop_needs_no_javascript(serve):
 def test_reshaping_an_incident(serve, look):
     vigie = serve("--demo", "--no-model")
     analyst = vigie.sign_in("analyst2")
-    expect(analyst.locator(".opinion.waiting")).to_have_count(0)
-    analyst.wait_for_timeout(2000)
     open_incident(analyst, ATTACKER)
+    analyst.get_by_role("link", name="Timeline").click()
     steps, notices = analyst.locator(".timeline li"), analyst.locator("#notices")
     expect(steps.first).to_be_visible()
     whole = steps.count()
@@ -137,6 +142,7 @@ def test_reshaping_an_incident(serve, look):
         analyst.get_by_role("button", name="Undo").click()
         expect(steps).to_have_count(whole)
 
+    analyst.get_by_role("link", name="Entities").click()
     analyst.get_by_text("Add an entity").click()
     analyst.get_by_label("Value").fill("not an address")
     analyst.get_by_role("button", name="Add", exact=True).click()

@@ -50,7 +50,10 @@ async fn triaging_what_parse_prints_equals_triaging_the_original() {
     assert_eq!(vigie.run_with_input(&["triage", "--no-model", "-"], &parsed).await.json_lines(), original);
     assert_eq!(original.len(), parsed.lines().count());
     let keys: Vec<_> = original[1].as_object().unwrap().keys().map(String::as_str).collect();
-    assert_eq!(keys.join(" "), "index group incident incident_rank priority verdict confidence unsure reasons model");
+    assert_eq!(
+        keys.join(" "),
+        "index group incident incident_rank priority verdict confidence unsure reasons would_change model"
+    );
     assert_eq!((&original[1]["index"], &original[1]["model"]), (&json!(1), &Value::Null));
 }
 
@@ -144,7 +147,9 @@ async fn a_corrupt_model_gives_a_clear_error_and_a_working_app() {
 
     let _server = vigie.binary().serve(&["--model", &model]).await;
     vigie.send([alert(ago(1), "high", "Web shell", &["place host web-01"])]).await;
-    eventually("the server makes a suggestion", async || vigie.groups().await[0].suggestion.is_some()).await;
-    let reasons = vigie.groups().await[0].suggestion.as_ref().unwrap().reasons.concat();
-    assert!(reasons.contains("The model gave no reading") && reasons.contains("corrupt.gguf"), "{reasons}");
+    eventually("the suggestion says why the model is silent", async || {
+        let reasons = vigie.groups().await.remove(0).suggestion.map(|it| it.grounds.reasons.concat());
+        reasons.is_some_and(|reasons| reasons.contains("The model gave no reading") && reasons.contains("corrupt.gguf"))
+    })
+    .await;
 }

@@ -7,11 +7,12 @@ use serde_json::{Value, json};
 use vigie::{
     alerts::{queue::Status, records},
     app::demo,
+    assets,
     domain::{Actor, Sensitivity},
     identity::sessions,
     knowledge,
     model::Model,
-    sources::volume,
+    sources::{self, Settings, volume},
 };
 
 use crate::harness::{Vigie, lines};
@@ -35,6 +36,8 @@ async fn its_two_attacks_are_the_two_top_incidents() {
         (members.map(|group| group.anchor[0].value.as_str()).sorted().dedup().join(" "), incidents[rank].groups)
     };
     assert_eq!(places(0), ("10.0.1.10 10.0.2.20 db-01 web-01".into(), 8));
+    let title = "LOCAL Large upload from a database server to the internet on 10.0.2.20 and 1 other place";
+    assert_eq!(incidents[0].title, title);
     assert_eq!(places(1), ("10.0.2.30 bastion-01 files-01 ws-sales-03".into(), 8));
 }
 
@@ -85,8 +88,13 @@ async fn it_stays_out_of_a_real_installation() {
 #[tokio::test]
 async fn the_server_and_the_dry_run_agree() {
     let vigie = loaded(Model::absent()).await;
+    // A dry run knows no sensitivities, and this one is given no techniques.
+    let (finance, operator) = (vigie.source("finance-servers", Sensitivity::Internal).await, Actor::operator());
+    sources::update(&vigie.store, &operator, finance.id, &Settings::default()).await.unwrap();
+    assets::import_attack(&vigie.store, &operator, &[]).await.unwrap();
+    vigie.settle().await;
     let groups: BTreeMap<_, _> = vigie.groups().await.into_iter().map(|group| (group.id, group)).collect();
-    let alerts = records::page(&vigie.pool, &Actor::operator(), None, i64::MAX).await.unwrap();
+    let alerts = records::page(&vigie.pool, &Actor::operator(), None, None, i64::MAX).await.unwrap();
     let (past, today): (Vec<_>, Vec<_>) = alerts.iter().rev().partition(|it| groups[&it.group_id].verdict.is_some());
     let export = |alerts: &[&records::StoredAlert]| {
         lines(alerts.iter().map(|stored| {
@@ -106,7 +114,7 @@ async fn the_server_and_the_dry_run_agree() {
         let group = &groups[&stored.group_id];
         let suggestion = &group.suggestion.as_ref().unwrap().0;
         let rank = group.incident.map(|incident| ranks[&incident]);
-        let server = json!([numbers[&group.id], rank, group.priority, suggestion.verdict, suggestion.reasons]);
+        let server = json!([numbers[&group.id], rank, group.priority, suggestion.verdict, suggestion.grounds.reasons]);
         let dry = ["group", "incident_rank", "priority", "verdict", "reasons"].map(|key| line[key].clone());
         assert_eq!(server, Value::from_iter(dry), "{}", group.title);
     }

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use serde_json::Value;
 use vigie::{
-    alerts::{queue, verdicts},
+    alerts::queue,
     domain::{Actor, EntityKind, GroupId, IncidentId, Origin, Sensitivity::Internal, Severity, Verdict},
-    incidents::{self, Incident, Status, edits, entities, membership},
+    incidents::{self, Dossier, Incident, Status, edits, entities, handling, membership, notes},
 };
 
 use crate::harness::{Vigie, ago, alert, assert_refused};
@@ -90,7 +90,7 @@ async fn a_group_judged_harmless_leaves_and_takes_its_severity_along() {
     let day = Day::begin().await;
     assert_eq!(day.get(day.xy).await.severity, Severity::Critical);
     day.vigie.send([on_mail("Z", "high")]).await;
-    verdicts::record(&day.vigie.store, &day.analyst, day.id("X").await, Verdict::Benign, "", 1).await.unwrap();
+    day.vigie.decide(&day.analyst, &day.vigie.group("X").await, Verdict::Benign).await.unwrap();
     day.assert_shape("ABC YZ").await;
     assert_eq!(day.get(day.xy).await.severity, Severity::High);
 }
@@ -194,7 +194,8 @@ async fn a_split_holds_until_it_is_undone() {
 #[tokio::test]
 async fn a_detached_group_stays_out_though_it_goes_on() {
     let day = Day::begin().await;
-    edits::rename(&day.vigie.store, &day.analyst, day.abc, "The shop").await.unwrap();
+    let renaming = handling::Changes { title: Some("The shop".into()), ..Default::default() };
+    handling::update(&day.vigie.store, &day.analyst, day.abc, day.get(day.abc).await.revision, renaming).await.unwrap();
     edits::detach(&day.vigie.store, &day.analyst, day.abc, &[day.id("A").await]).await.unwrap();
     day.vigie.send([on_web("A", 10), on_web("D", 9)]).await;
     day.assert_shape("BCD XY").await;
@@ -217,14 +218,35 @@ async fn an_edit_cannot_be_undone_past_a_later_one() {
 #[tokio::test]
 async fn closing_decides_the_groups_seen_and_later_alerts_make_a_new_incident() {
     let day = Day::begin().await;
-    let close = async |seen| {
-        incidents::close(&day.vigie.store, &day.analyst, day.abc, Verdict::TruePositive, "Rebuilt", seen).await
-    };
-    assert_refused(close(2).await, "groups changed");
-    close(3).await.unwrap();
+    let Day { vigie: Vigie { store, app, .. }, analyst, .. } = &day;
+    let seen = Dossier::load(store, &app.assets, analyst, day.abc).await.unwrap().state;
+    let mut new_variant = on_web("C", 29);
+    new_variant["details"] = serde_json::json!({"command": "nc -e sh"});
+    day.vigie.send([new_variant]).await;
+    assert_refused(incidents::close(store, analyst, day.abc, Verdict::Benign, "A test", &seen).await, "groups changed");
+    day.vigie.close(analyst, day.abc, Verdict::TruePositive).await.unwrap();
     assert_eq!(day.vigie.group("C").await.verdict, Some(Verdict::TruePositive));
     day.vigie.send([on_web("A", 5), on_web("D", 4)]).await;
     day.assert_shape("AD XY").await;
     incidents::reopen(&day.vigie.store, &day.analyst, day.abc).await.unwrap();
     day.assert_shape("ABC AD XY").await;
+}
+
+#[tokio::test]
+async fn a_merge_carries_the_severity_that_a_person_gave_and_its_undo_takes_it_back() {
+    let day = Day::begin().await;
+    let call = edits::open(&day.vigie.store, &day.analyst, "Ransom note", Severity::Critical, Internal).await.unwrap();
+    edits::merge(&day.vigie.store, &day.analyst, call, day.abc).await.unwrap();
+    assert_eq!(day.get(day.abc).await.severity, Severity::Critical);
+    day.undo_last(day.abc).await;
+    assert_eq!(day.get(day.abc).await.severity, Severity::High);
+}
+
+#[tokio::test]
+async fn undoing_a_split_leaves_open_an_incident_that_holds_someones_work() {
+    let day = Day::begin().await;
+    let part = edits::split(&day.vigie.store, &day.analyst, day.abc, &[day.id("C").await]).await.unwrap();
+    notes::add(&day.vigie.store, &day.analyst, part, "Called the owner").await.unwrap();
+    day.undo_last(day.abc).await;
+    day.assert_shape("- ABC XY").await;
 }

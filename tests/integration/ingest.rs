@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 use vigie::{
-    alerts::{group::Breadth, queue::Status, records, rejected, verdicts},
+    alerts::{group::Breadth, queue::Status, records, rejected},
     domain::{Actor, Sensitivity::Internal, Severity, Verdict},
     sources::{self, volume, volume::Counts},
 };
@@ -41,7 +41,7 @@ async fn every_record_is_counted_once_and_a_second_import_adds_nothing() {
     assert_eq!(vigie.ingest(&source, &*file).await, Counts { accepted: 2, duplicates: 1, ignored: 1, rejected: 1 });
     let again = vigie.ingest(&source, file.replace('\n', "\r\n")).await;
     assert_eq!(again, Counts { accepted: 0, duplicates: 3, ignored: 1, rejected: 1 });
-    assert_eq!(records::total(&vigie.pool, &Actor::operator()).await.unwrap(), 2);
+    assert_eq!(records::total(&vigie.pool, &Actor::operator(), None).await.unwrap(), 2);
     assert_eq!(rejected::count(&vigie.pool, &source).await.unwrap(), 1);
     assert_eq!(volume::overall(&vigie.pool).await.unwrap().total(), 10);
 }
@@ -76,7 +76,7 @@ async fn nul_and_invalid_utf8_lose_neither_the_alert_nor_its_bytes() {
     .concat();
     assert_eq!(vigie.ingest(&vigie.source("sensor", Internal).await, &*record).await.accepted, 1);
     vigie.settle().await;
-    let stored = records::page(&vigie.pool, &operator, None, 1).await.unwrap().remove(0);
+    let stored = records::page(&vigie.pool, &operator, None, None, 1).await.unwrap().remove(0);
     assert_eq!(records::raw(&vigie.pool, &operator, stored.alert_id).await.unwrap(), record);
 }
 
@@ -144,26 +144,15 @@ async fn an_alert_after_its_group_was_closed_is_seen_again() {
     let vigie = Vigie::start().await;
     let analyst = vigie.user("ana", "analyst_l1").await;
     vigie.send([failed_login(10)]).await;
-    let first = vigie.group("Failed login").await.id;
-    verdicts::record(&vigie.store, &analyst, first, Verdict::Benign, "A typo", 1).await.unwrap();
-    assert_refused(verdicts::record(&vigie.store, &analyst, first, Verdict::TruePositive, "", 1).await, "just decided");
+    let first = vigie.group("Failed login").await;
+    vigie.decide(&analyst, &first, Verdict::Benign).await.unwrap();
 
     vigie.send([failed_login(9)]).await;
     vigie.settle().await;
     let groups = vigie.groups().await;
-    let again = groups.iter().find(|group| group.id != first).unwrap();
+    let again = groups.iter().find(|group| group.id != first.id).unwrap();
     assert_eq!((again.status, again.alert_count), (Status::Open, 1));
-    assert!(again.suggestion.as_ref().unwrap().reasons[0].contains("1 benign"));
-}
-
-#[tokio::test]
-async fn a_verdict_does_not_cover_a_variant_that_arrived_meanwhile() {
-    let vigie = Vigie::start().await;
-    let analyst = vigie.user("ana", "analyst_l1").await;
-    let other_peer = alert(ago(1), "medium", "Failed login", &["place host web-01", "actor ip 198.51.100.4"]);
-    vigie.send([failed_login(2), other_peer]).await;
-    let group = vigie.group("Failed login").await.id;
-    assert_refused(verdicts::record(&vigie.store, &analyst, group, Verdict::Benign, "", 1).await, "new variant");
+    assert!(again.suggestion.as_ref().unwrap().grounds.reasons[0].contains("1 benign"));
 }
 
 #[tokio::test]

@@ -12,7 +12,7 @@ async fn enqueue(vigie: &Vigie, ranked: &[(Job, i32)]) {
 }
 
 async fn claim(vigie: &Vigie) -> Option<Claim> {
-    jobs::claim(&vigie.pool, Lane::Background).await.unwrap()
+    jobs::claim(&vigie.pool, Lane::Suggestion).await.unwrap()
 }
 
 async fn pass_an_hour(vigie: &Vigie) {

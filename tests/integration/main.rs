@@ -5,6 +5,7 @@
 
 mod actions;
 mod audit;
+mod casework;
 mod commands;
 mod demo;
 mod forward;
@@ -18,5 +19,9 @@ mod knowledge;
 mod model;
 mod narrative;
 mod polling;
+mod queue;
+mod shift;
+mod suggestions;
+mod suppression;
 mod syslog;
 mod web;

@@ -8,7 +8,7 @@ use nix::{
 use vigie::{
     copilot::{
         narrative,
-        runs::{self, Run, Shares, Text},
+        runs::{self, Reader, Run, Shares, Text},
     },
     domain::{Actor, IncidentId},
     guard::claims::Span,
@@ -21,7 +21,7 @@ use crate::{
 };
 
 pub async fn latest(vigie: &Vigie, incident: IncidentId) -> Run {
-    runs::latest(&vigie.pool, &Actor::operator(), incident).await.unwrap().unwrap()
+    runs::latest(&vigie.pool, &Actor::operator(), incident, Reader::Analyst).await.unwrap().unwrap()
 }
 
 /// All that a reader is shown.
@@ -42,9 +42,9 @@ async fn the_model_tells_every_step_though_it_is_killed_on_the_way() {
     let analyst = vigie.user("ana", "analyst_l1").await;
     let (_cpu, model) = (one_at_a_time().await, real_model());
     for incident in &vigie.incidents().await[..2] {
-        runs::request(&vigie.store, &analyst, incident.id).await.unwrap();
+        runs::request(&vigie.store, &analyst, incident.id, Reader::Analyst).await.unwrap();
         let run = latest(&vigie, incident.id).await.id;
-        let (outcome, ()) = tokio::join!(narrative::narrate(&vigie.store, &model, run), async {
+        let (outcome, ()) = tokio::join!(narrative::narrate(&vigie.store, &vigie.app.assets, &model, run), async {
             eventually("a sentence is stored", async || !latest(&vigie, incident.id).await.sentences.is_empty()).await;
             assert!(latest(&vigie, incident.id).await.finished_at.is_none());
             kill(Pid::from_raw(model.worker_pid().unwrap().cast_signed()), Signal::SIGKILL).unwrap();
@@ -63,7 +63,7 @@ async fn code_tells_the_story_when_there_is_no_model() {
     let vigie = demo::loaded(Model::absent()).await;
     let (analyst, incident) = (vigie.user("ana", "analyst_l1").await, vigie.incidents().await[1].id);
     for _ in 0..2 {
-        runs::request(&vigie.store, &analyst, incident).await.unwrap();
+        runs::request(&vigie.store, &analyst, incident, Reader::Analyst).await.unwrap();
     }
     vigie.settle().await;
     let run = latest(&vigie, incident).await;

@@ -1,9 +1,10 @@
 //! Signing in, cookies, forms and headers, over real HTTP.
 
 mod access;
-mod api;
+pub mod api;
 
 use reqwest::Method;
+use vigie::copilot::runs::{self, Reader};
 
 use crate::harness::{Client, PASSWORD, Page, Vigie, ago, alert};
 
@@ -93,7 +94,7 @@ async fn an_attackers_markup_stays_text_on_every_page_that_shows_it() {
     vigie.send([hostile, serde_json::json!({ "time": MARKUP, "title": "unreadable" })]).await;
     let group = vigie.group(MARKUP).await.id;
     let incident = vigie::incidents::edits::escalate(&vigie.store, &ana, group, None).await.unwrap();
-    vigie::copilot::runs::request(&vigie.store, &ana, incident).await.unwrap();
+    runs::request(&vigie.store, &ana, incident, Reader::Analyst).await.unwrap();
     vigie.settle().await;
 
     let ana = Client::signed_in(&vigie.serve().await, "ana").await;

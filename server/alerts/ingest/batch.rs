@@ -17,10 +17,11 @@ use crate::{
         priority::Priority,
         ranking, rejected,
         storage::{self, Ranked, Stored},
+        suppression::InForce,
     },
     assets::Assets,
     audit::{Change, Event},
-    domain::{Alert, GroupId, Job, Result, Timestamp},
+    domain::{Alert, GroupId, Job, Result, SuppressionId, Timestamp},
     platform::{database, jobs},
     sources::{
         self, Source,
@@ -31,10 +32,10 @@ use crate::{
 /// Lets a burst of batches share one round of linking.
 const LINK_DELAY: TimeDelta = TimeDelta::seconds(1);
 
-struct Arrival {
-    alert: Alert,
-    raw: Vec<u8>,
-    fingerprint: Vec<u8>,
+pub struct Arrival {
+    pub alert: Alert,
+    pub raw: Vec<u8>,
+    pub fingerprint: Vec<u8>,
 }
 
 pub async fn commit(intake: Intake<'_>, mut change: Change, records: Vec<Record>) -> Result<Counts> {
@@ -60,8 +61,12 @@ pub async fn commit(intake: Intake<'_>, mut change: Change, records: Vec<Record>
 
     if !arrivals.is_empty() {
         let now = database::now(&mut *change).await?;
-        let groups = fold_into_groups(&mut change, intake.assets, &source, &arrivals, now).await?;
-        insert_alerts(&mut change, &source, arrivals, &groups).await?;
+        let rules = InForce::load(&mut change, source.id).await?;
+        let by_rule = arrivals.into_iter().into_group_map_by(|arrival| rules.covering(&arrival.alert));
+        for (suppression, arrivals) in by_rule.into_iter().sorted_by_key(|(suppression, _)| *suppression) {
+            let groups = fold_into_groups(&mut change, intake.assets, &source, suppression, &arrivals, now).await?;
+            insert_alerts(&mut change, &source, arrivals, &groups).await?;
+        }
         jobs::enqueue_at(&mut change, Job::Link, now + LINK_DELAY).await?;
     }
     rejected::set_aside(&mut change, source.id, rejections).await?;
@@ -72,7 +77,7 @@ pub async fn commit(intake: Intake<'_>, mut change: Change, records: Vec<Record>
 }
 
 /// An id alone is not enough: some tools reuse theirs, across managers or for a finding's updates.
-fn fingerprint(alert: &Alert, raw: &[u8]) -> Result<Vec<u8>> {
+pub fn fingerprint(alert: &Alert, raw: &[u8]) -> Result<Vec<u8>> {
     let time = (!alert.time_is_receipt).then_some(alert.time);
     let entities = alert.entities.iter().map(|entity| &entity.value).collect_vec();
     let hash = match &alert.id {
@@ -83,7 +88,7 @@ fn fingerprint(alert: &Alert, raw: &[u8]) -> Result<Vec<u8>> {
     Ok(hash[..16].to_vec())
 }
 
-async fn drop_duplicates(db: &mut PgConnection, source: &Source, arrivals: &mut Vec<Arrival>) -> Result<()> {
+pub async fn drop_duplicates(db: &mut PgConnection, source: &Source, arrivals: &mut Vec<Arrival>) -> Result<()> {
     let fingerprints = arrivals.iter().map(|arrival| arrival.fingerprint.as_slice()).collect_vec();
     // Lateral, so that each is an index probe even while the statistics still describe an empty table.
     let known = sqlx::query_scalar!(
@@ -102,14 +107,17 @@ async fn fold_into_groups(
     db: &mut PgConnection,
     assets: &Assets,
     source: &Source,
+    suppression: Option<SuppressionId>,
     arrivals: &[Arrival],
     now: Timestamp,
 ) -> Result<Vec<GroupId>> {
     let rules = arrivals.iter().map(|arrival| &arrival.alert.rule).unique().cloned().collect_vec();
     let mut grouper = Grouper::default();
     let mut before = Vec::new();
-    for Stored { group, odds, .. } in open_groups(db, source, &rules, arrivals, now, &mut grouper).await? {
-        before.push((group.variants.len(), odds));
+    for Stored { group, odds, left_open, .. } in
+        open_groups(db, source, suppression, &rules, arrivals, now, &mut grouper).await?
+    {
+        before.push((group.extent(), odds, left_open));
         grouper.resume(group);
     }
     let indexes = arrivals.iter().map(|arrival| grouper.add(&source.name, &arrival.alert, now)).collect_vec();
@@ -120,19 +128,24 @@ async fn fold_into_groups(
     }
     let memberships = indexes.iter().map(|&index| groups[index].id).collect();
 
-    let (surroundings, precedents) = (assets.current(db).await?, precedents::load(db, source.id, &rules).await?);
+    let keys = groups.iter().map(|group| &group.key).collect();
+    let (surroundings, precedents) = (assets.current(db).await?, precedents::load(db, keys).await?);
     let touched: HashSet<_> = indexes.into_iter().collect();
     let (mut ranked, mut unread) = (Vec::new(), Vec::new());
     for (index, group) in groups.into_iter().enumerate().filter(|(index, _)| touched.contains(index)) {
-        let (variants_before, odds) = before.get(index).copied().unwrap_or_default();
-        let priority = Priority::of(&group, source.trust, &surroundings, &precedents);
-        if group.variants.len() > variants_before {
+        let (extent, odds, left_open) = before.get(index).copied().unwrap_or_default();
+        let priority =
+            Priority::of(&group, source.trust, &surroundings, precedents.for_priority(&group.key, left_open));
+        if group.extent() > extent {
             unread.push((group.id, priority.floor));
         }
         ranked.push(Ranked { group, priority, odds });
     }
     storage::save(db, source, &ranked).await?;
-    ranking::request_suggestions(db, unread).await?;
+    match suppression {
+        Some(rule) => storage::mark_suppressed(db, &ranked.iter().map(|it| it.group.id).collect_vec(), rule).await?,
+        None => ranking::request_suggestions(db, unread).await?,
+    }
     Ok(memberships)
 }
 
@@ -140,6 +153,7 @@ async fn fold_into_groups(
 async fn open_groups(
     db: &mut PgConnection,
     source: &Source,
+    suppression: Option<SuppressionId>,
     rules: &[String],
     arrivals: &[Arrival],
     now: Timestamp,
@@ -149,11 +163,13 @@ async fn open_groups(
     let (earliest, latest) = times.minmax().into_option().unwrap_or((now, now));
     let nearby = sqlx::query!(
         "select id, key_digest, rule, first_seen, last_seen from groups
-         where source_id = $1 and rule = any ($2) and status <> 'closed' and last_seen >= $3 and first_seen <= $4",
+         where source_id = $1 and rule = any ($2) and last_seen >= $3 and first_seen <= $4
+           and (suppressed_by = $5 or $5 is null and status <> 'closed')",
         source.id.0,
         rules,
         earliest - QUIET_GAP,
         latest + QUIET_GAP,
+        suppression as _,
     );
     let nearby = nearby.fetch_all(&mut *db).await?;
     let keys = arrivals.iter().cartesian_product(Breadth::ALL);
@@ -164,13 +180,13 @@ async fn open_groups(
     for row in others {
         grouper.note(&source.name, &row.rule, row.first_seen, row.last_seen);
     }
-    let locked = storage::lock_unclosed(db, &joinable.iter().map(|row| row.id).collect_vec()).await?;
+    let locked = storage::lock_joinable(db, &joinable.iter().map(|row| row.id).collect_vec(), suppression).await?;
     let mut stored = storage::load(db, &locked).await?;
     stored.sort_by_key(|stored| stored.group.id);
     Ok(stored)
 }
 
-async fn insert_alerts(
+pub async fn insert_alerts(
     db: &mut PgConnection,
     source: &Source,
     arrivals: Vec<Arrival>,

@@ -3,6 +3,7 @@
 //! One thread parses while the batch before is being committed, so memory stays flat.
 
 mod batch;
+mod history;
 
 use std::{io, ops::ControlFlow};
 
@@ -15,7 +16,7 @@ use super::formats::{self, Context, ReadError, Reading, Record};
 use crate::{
     assets::Assets,
     audit::{Change, Store},
-    domain::{Actor, Error, Permission, Result},
+    domain::{Actor, Error, Permission, Result, Verdict},
     platform::database,
     sources::{Source, volume::Counts},
 };
@@ -31,6 +32,15 @@ pub struct Intake<'a> {
     pub assets: &'a Assets,
     pub who: &'a Actor,
     pub source: &'a Source,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    /// Any verdict that the records claim is dropped.
+    Queue,
+    /// An admin's import of past cases. `otherwise` is the verdict of those that state none.
+    History { otherwise: Option<Verdict> },
 }
 
 #[derive(Debug, Default)]
@@ -43,6 +53,10 @@ pub struct Report {
 }
 
 impl Intake<'_> {
+    pub fn with(self, purpose: Purpose) -> Self {
+        Self { purpose, ..self }
+    }
+
     /// Stores all that `input` holds, telling `progress` after each commit.
     pub async fn read(self, input: impl io::Read + Send + 'static, mut progress: impl FnMut(Counts)) -> Result<Report> {
         let context = self.context().await?;
@@ -82,7 +96,10 @@ impl Intake<'_> {
     /// Stores records that are already read, in one transaction.
     pub async fn commit(self, records: Vec<Record>) -> Result<Counts> {
         self.who.require(Permission::ImportAlerts)?;
-        batch::commit(self, self.store.begin().await?, records).await
+        match self.purpose {
+            Purpose::Queue => batch::commit(self, self.store.begin().await?, records).await,
+            Purpose::History { otherwise } => history::commit(self, records, otherwise).await,
+        }
     }
 
     /// The same, inside a transaction that has other work to commit with them.

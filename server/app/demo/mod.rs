@@ -2,7 +2,7 @@
 
 mod scenario;
 
-use std::io::Cursor;
+use std::{collections::BTreeMap, io::Cursor};
 
 use anyhow::{Context, Result, ensure};
 use scenario::{Batch, PastCase};
@@ -13,7 +13,7 @@ use crate::{
         queue::{self, Filter, Status},
         verdicts,
     },
-    assets::{self, inventory_csv},
+    assets::{self, attack::Technique, inventory_csv},
     audit::{self, Event},
     domain::{Actor, Sensitivity, Trust},
     identity::{self, users},
@@ -72,6 +72,7 @@ async fn load(app: &App, operator: &Actor) -> Result<()> {
         sources::named_or_new(store, operator, &source.name, Kind::Alerts, &settings).await?;
     }
     assets::import_inventory(store, operator, &inventory_csv::read(scenario.assets_csv.as_bytes())?).await?;
+    assets::import_attack(store, operator, &techniques()?).await?;
     let shelf = documents::shelf(store, Trust::High, Sensitivity::Internal).await?;
     for (name, markdown) in &scenario.runbooks {
         documents::add(store, operator, &shelf, name, markdown.as_bytes()).await?;
@@ -92,6 +93,11 @@ async fn load(app: &App, operator: &Actor) -> Result<()> {
         ingest(app, operator, batch).await?;
     }
     Ok(())
+}
+
+fn techniques() -> Result<Vec<Technique>> {
+    let named: BTreeMap<String, (String, String)> = toml::from_str(include_str!("data/techniques.toml"))?;
+    Ok(named.into_iter().map(|(id, (name, tactic))| Technique { id, name, tactics: vec![tactic] }).collect())
 }
 
 async fn ingest(app: &App, operator: &Actor, batch: Batch) -> Result<()> {

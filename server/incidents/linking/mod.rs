@@ -29,7 +29,7 @@ use crate::assets::inventory::Inventory;
 use crate::domain::GroupId;
 
 /// What people decided, which linking never undoes.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Decisions {
     /// Incidents that people opened, merged, split or worked on. Each comes out as one cluster and may grow, and two
     /// never join. One with no group left to show gives no cluster.

@@ -2,6 +2,8 @@
 //!
 //! Each rule counts once however often it fired, and the worst severity sets a band that volume cannot leave.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 
 use super::signal::{Part, Signal, place};
@@ -24,6 +26,8 @@ pub struct Assessment<'s> {
     members: Vec<&'s Signal<'s>>,
     /// The weightiest member of each rule, weightiest first.
     rules: Vec<&'s Signal<'s>>,
+    /// What names it: of the gravest leads, the one furthest into the attack.
+    headline: &'s Signal<'s>,
     /// Tactics in order of appearance. A technique that ATT&CK does not place stands for one.
     stages: Vec<&'s str>,
     places: usize,
@@ -44,9 +48,13 @@ impl<'s> Assessment<'s> {
         let steps = members.iter().filter(|signal| matches!(signal.part, Part::Lead | Part::Step));
         let techniques = steps.unique_by(|signal| signal.rule()).filter_map(|signal| signal.group.techniques.first());
         let stages = techniques.map(|id| stage(id, attack)).unique().collect_vec();
-        let depths = core().flat_map(|signal| &signal.group.techniques).filter_map(|id| attack.stage(id));
-        let depth = f64::from(depths.fold(0.0, f32::max));
-        let places = core().map(|signal| place(signal.group)).unique().count();
+        let depth_of =
+            |signal: &Signal| signal.group.techniques.iter().filter_map(|id| attack.stage(id)).fold(0.0, f32::max);
+        let depth = f64::from(core().map(depth_of).fold(0.0, f32::max));
+        let gravity = |signal: &Signal| (signal.is_lead(), signal.group.key.severity);
+        let headline =
+            rules.iter().copied().min_by(|a, b| gravity(b).cmp(&gravity(a)).then(depth_of(b).total_cmp(&depth_of(a))));
+        let places = distinct_places(core());
         let asset = core().map(|signal| signal.asset).max_by_key(|&asset| criticality(asset)).flatten();
         let severity = core().map(|signal| signal.group.key.severity).max().unwrap_or_default();
 
@@ -59,7 +67,17 @@ impl<'s> Assessment<'s> {
             Criticality::High => 1.25,
             Criticality::Critical => 1.5,
         };
-        Self { members, rules, stages, places, severity, asset, evidence: weight * progress * spread * stakes }
+        let headline = headline.unwrap_or(members[0]);
+        Self {
+            members,
+            rules,
+            headline,
+            stages,
+            places,
+            severity,
+            asset,
+            evidence: weight * progress * spread * stakes,
+        }
     }
 
     pub fn is_incident(&self) -> bool {
@@ -82,8 +100,8 @@ impl<'s> Assessment<'s> {
     }
 
     pub fn title(&self) -> String {
-        let main = self.rules[0].group;
-        let title = text::clip(&main.title, 100);
+        let main = self.headline.group;
+        let title = text::clip(main.title.trim_end_matches('.'), 100);
         match (wording::place(place(main)), self.places - 1) {
             (place, _) if place.is_empty() => title,
             (place, 0) => format!("{title} on {place}"),
@@ -98,7 +116,8 @@ impl<'s> Assessment<'s> {
         if self.stages.len() > 1 {
             let raised = self.is_campaign() && self.severity < Severity::Critical;
             let effect = if raised { ", so it ranks one severity higher" } else { "" };
-            reasons.push(format!("Moves through {}{effect}.", self.stages.iter().take(8).join(" → ")));
+            reasons
+                .push(format!("Moves through {}{effect}.", self.stages.iter().take(8).join(" → ").replace('-', " ")));
         }
         let new = self.members.iter().filter(|signal| signal.standing.is_new).unique_by(|signal| signal.rule()).count();
         if new > 0 {
@@ -124,6 +143,14 @@ impl<'s> Assessment<'s> {
     fn idle_seconds(&self, now: Timestamp) -> i64 {
         self.members.iter().map(|signal| (now - signal.group.last_seen).num_seconds()).min().unwrap_or_default()
     }
+}
+
+/// A network sensor gives only the address of a machine that its agent also names, and that is one place.
+fn distinct_places<'s>(signals: impl Iterator<Item = &'s Signal<'s>>) -> usize {
+    let places = signals.map(|signal| place(signal.group).iter().map(|entity| &entity.value).collect_vec());
+    let (bare, named): (Vec<_>, Vec<_>) = places.unique().partition(|names| names.len() == 1);
+    let known: HashSet<_> = named.iter().flatten().collect();
+    named.len() + bare.iter().filter(|names| !known.contains(&names[0])).count()
 }
 
 fn criticality(asset: Option<&Asset>) -> Criticality {

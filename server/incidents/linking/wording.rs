@@ -33,7 +33,7 @@ pub fn coincidence(gap: i64, joining: &Signal) -> String {
 
 fn remark(signal: &Signal) -> String {
     let standing = &signal.standing;
-    let title = text::clip(&signal.group.title, MAX_NAME_CHARS);
+    let title = text::clip(signal.group.title.trim_end_matches('.'), MAX_NAME_CHARS);
     match standing.burst {
         _ if standing.is_new => format!(" “{title}” was new there."),
         Some(burst) => format!(" “{title}” burst to {} in an hour.", text::count(burst.alerts, "alert")),

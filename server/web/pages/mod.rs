@@ -2,27 +2,35 @@
 
 pub mod account;
 pub mod actions;
+pub mod advice;
 pub mod audit;
+pub mod entity;
+pub mod history;
 pub mod import;
 pub mod incident;
-pub mod incident_edits;
 pub mod incidents;
+pub mod indicators;
 pub mod inventory;
 pub mod mapping;
-pub mod narrative;
+pub mod overview;
 pub mod polling;
+pub mod preferences;
 pub mod queue;
+pub mod raw_alert;
 pub mod runbooks;
+pub mod shift;
 pub mod sources;
 pub mod start;
+pub mod suppressions;
 pub mod system;
 pub mod users;
+pub mod variants;
 
 /// What nearly every screen and its template use.
 mod prelude {
     pub use askama::Template;
     pub use axum::{
-        extract::{Path, State},
+        extract::{Path, Query as Params, State},
         response::{IntoResponse, Redirect},
     };
     pub use serde::Deserialize;

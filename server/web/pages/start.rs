@@ -32,10 +32,10 @@ pub async fn page(State(site): State<Site>, viewer: Viewer) -> Reply {
     let start = Start {
         viewer: &viewer,
         sources: sources::list(pool, who, Kind::Alerts).await?.len(),
-        alerts: records::total(pool, who).await?,
+        alerts: records::total(pool, who, None).await?,
         assets: surroundings.inventory.assets().len(),
         draft: survey::draft_inventory(pool, who, &surroundings.inventory).await?,
-        rules: survey::noisiest_rules(pool, who, RULES_SHOWN).await?,
+        rules: survey::noisiest_rules(pool, who, None, RULES_SHOWN).await?,
         users: users::list(pool).await?.len(),
     };
     viewer.page("Get started", &start).await

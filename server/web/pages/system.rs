@@ -1,9 +1,11 @@
-//! The state of Vigie itself: its model, its jobs and its feed.
+//! The state of Vigie itself: its model, its jobs, its feed and its deadlines.
 
 use super::prelude::*;
 use crate::{
+    alerts::deadlines::{self, Minutes},
     audit::Event,
     connectors::blocklist,
+    domain::Severity,
     identity::tokens,
     model,
     platform::jobs::{self, Backlog},
@@ -15,6 +17,7 @@ struct System<'a> {
     viewer: &'a Viewer,
     model: model::Status,
     backlog: Vec<Backlog>,
+    deadlines: Minutes,
     feed_url: String,
     feed_has_token: bool,
     /// Only in the reply that issued it.
@@ -28,6 +31,7 @@ async fn render(site: &Site, viewer: &Viewer, token: Option<String>) -> Reply {
         viewer,
         model: site.model.status(),
         backlog,
+        deadlines: deadlines::get(pool).await?,
         feed_url: site.absolute(blocklist::PATH),
         feed_has_token,
         token,
@@ -48,4 +52,19 @@ pub async fn retry_jobs(State(site): State<Site>, viewer: Viewer) -> Reply {
     let retried = jobs::retry_failed(&mut change).await?;
     change.commit(&viewer.who, Event::new("jobs.retried", "failed").with("jobs", retried)).await?;
     viewer.done("The failed jobs are queued again.", "/system").await
+}
+
+#[derive(Deserialize)]
+pub struct Deadlines {
+    info: i32,
+    low: i32,
+    medium: i32,
+    high: i32,
+    critical: i32,
+}
+
+pub async fn set_deadlines(State(site): State<Site>, viewer: Viewer, Form(form): Form<Deadlines>) -> Reply {
+    let minutes = Severity::ALL.iter().copied().zip([form.info, form.low, form.medium, form.high, form.critical]);
+    deadlines::set(&site.store, &viewer.who, minutes.collect()).await?;
+    viewer.done("The deadlines are saved.", "/system").await
 }

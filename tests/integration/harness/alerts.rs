@@ -5,9 +5,13 @@ use std::io::Cursor;
 use chrono::{TimeDelta, Utc};
 use serde_json::{Value, json};
 use vigie::{
-    alerts::queue::{self, Filter, Row},
-    domain::{Actor, Sensitivity, Timestamp},
-    incidents::{self, Incident},
+    alerts::{
+        queue::{self, Filter, Row},
+        variants::Coverage,
+        verdicts::{self, Decided},
+    },
+    domain::{Actor, IncidentId, Result, Sensitivity, Timestamp, Verdict},
+    incidents::{self, Dossier, Incident},
     sources::{self, Kind, Settings, Source, volume::Counts},
 };
 
@@ -27,6 +31,13 @@ pub fn alert(time: Timestamp, severity: &str, title: &str, entities: &[&str]) ->
 pub fn entity(words: &str) -> Value {
     let fields = ["role", "kind", "value", "origin"].into_iter().zip(words.split(' '));
     fields.collect()
+}
+
+/// A medium alert of the rule `title`, for a command on a host.
+pub fn ran(minutes_ago: i64, title: &str, host: &str, command: &str) -> Value {
+    let mut alert = alert(ago(minutes_ago), "medium", title, &[&format!("place host {host}")]);
+    alert["details"] = json!({"command": command});
+    alert
 }
 
 pub fn lines(records: impl IntoIterator<Item = Value>) -> String {
@@ -61,6 +72,17 @@ impl Vigie {
     pub async fn group(&self, title: &str) -> Row {
         let found = self.groups().await.into_iter().find(|group| group.title == title);
         found.unwrap_or_else(|| panic!("no group is called “{title}”"))
+    }
+
+    /// Gives a verdict on all that `group` showed.
+    pub async fn decide(&self, who: &Actor, group: &Row, verdict: Verdict) -> Result<Decided> {
+        verdicts::decide(&self.store, who, &[group.seen()], &Coverage::default(), verdict, "").await
+    }
+
+    /// Closes an incident as it stands now.
+    pub async fn close(&self, who: &Actor, id: IncidentId, verdict: Verdict) -> Result<()> {
+        let seen = Dossier::load(&self.store, &self.app.assets, who, id).await?.state;
+        incidents::close(&self.store, who, id, verdict, "Rebuilt", &seen).await
     }
 
     /// The open ones, most urgent first.

@@ -8,7 +8,7 @@ mod models;
 
 use std::time::{Duration, Instant};
 
-pub use alerts::{ago, alert, entity, lines};
+pub use alerts::{ago, alert, entity, lines, ran};
 pub use binary::{Binary, Outcome, PROGRAM, Server};
 pub use client::{Client, Page};
 pub use database::TestDatabase;

@@ -58,8 +58,10 @@ async fn each_page_and_form_admits_only_its_stated_roles() {
                 let forged = Page::of(client.request(Method::POST, &path).form(&[("csrf", "0".repeat(64))])).await;
                 assert!(is_turned_away(&forged), "{context} needs no CSRF token");
             }
-            let page =
-                if route.method == Method::POST { client.post(&path, &[]).await } else { client.get(&path).await };
+            let page = match route.method {
+                Method::POST => client.post(&path, &[]).await,
+                _ => Page::of(client.request(route.method.clone(), &path)).await,
+            };
             assert!(page.status < 500, "{context}: {page:?}");
             let has_signed_out = route.path == "/logout" && *name != "nobody";
             let has_entered = has_signed_out || !is_turned_away(&page);

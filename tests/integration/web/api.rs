@@ -25,6 +25,10 @@ impl Script {
     pub async fn get(&self, path: &str) -> Page {
         Page::of(self.client.request(Method::GET, path).bearer_auth(&self.token)).await
     }
+
+    pub async fn send(&self, method: Method, path: &str, body: Value) -> Page {
+        Page::of(self.client.request(method, path).bearer_auth(&self.token).json(&body)).await
+    }
 }
 
 #[tokio::test]

@@ -1,0 +1,86 @@
+//! How is evidence added up? As logarithms of odds, one for each verdict.
+
+use std::{
+    array,
+    iter::Sum,
+    ops::{Add, Mul, Sub},
+};
+
+use crate::domain::{Severity, Verdict};
+
+/// Every verdict starts with this share of a precedent, so that no count rules one out.
+const BENEFIT_OF_DOUBT: f64 = 0.25;
+
+/// One number for each of [`Verdict::ALL`].
+pub type PerVerdict = [f64; 3];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Scores(pub PerVerdict);
+
+impl Scores {
+    pub fn of_votes(votes: PerVerdict) -> Self {
+        Self(votes.map(|votes| (votes + BENEFIT_OF_DOUBT).ln()))
+    }
+
+    /// What to expect of a team that has given no verdict yet.
+    pub fn of_severity(severity: Severity) -> Self {
+        let attack = [0.1, 0.2, 0.35, 0.55, 0.7][severity as usize];
+        Self([attack, (1.0 - attack) * 0.6, (1.0 - attack) * 0.4].map(f64::ln))
+    }
+
+    pub fn only(verdict: Verdict) -> Self {
+        Self(array::from_fn(|at| f64::from(at == verdict as usize)))
+    }
+
+    pub fn towards_attack(shift: f64) -> Self {
+        Self([shift, 0.0, 0.0])
+    }
+
+    pub fn probabilities(self) -> PerVerdict {
+        let top = self.0.into_iter().fold(f64::MIN, f64::max);
+        let odds = self.0.map(|score| (score - top).exp());
+        let total: f64 = odds.iter().sum();
+        odds.map(|odds| odds / total)
+    }
+
+    pub fn probability(self, verdict: Verdict) -> f64 {
+        self.probabilities()[verdict as usize]
+    }
+
+    /// A tie goes to the graver verdict.
+    pub fn likeliest(self) -> Verdict {
+        let better =
+            |best: Verdict, next: Verdict| if self.0[next as usize] > self.0[best as usize] { next } else { best };
+        Verdict::ALL.iter().copied().fold(Verdict::TruePositive, better)
+    }
+}
+
+impl Add for Scores {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(array::from_fn(|at| self.0[at] + other.0[at]))
+    }
+}
+
+impl Sub for Scores {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(array::from_fn(|at| self.0[at] - other.0[at]))
+    }
+}
+
+impl Mul<f64> for Scores {
+    type Output = Self;
+
+    fn mul(self, weight: f64) -> Self {
+        Self(self.0.map(|score| score * weight))
+    }
+}
+
+impl Sum for Scores {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Self::default(), Add::add)
+    }
+}

@@ -1,0 +1,78 @@
+//! The ATT&CK strip: every tactic as a stop on one line, with those that the incident reached filled in.
+
+use askama::Template;
+use itertools::Itertools;
+
+use super::{WIDTH, label};
+use crate::{
+    assets::attack::Tactic,
+    domain::{Severity, text},
+    incidents::Dossier,
+};
+
+const MARGIN: usize = 56;
+/// Labels alternate above and below the line, which gives each the room of two stops.
+const LINE: usize = 50;
+
+#[derive(Template)]
+#[template(path = "drawings/attack.html")]
+pub struct Strip {
+    stops: Vec<Stop>,
+}
+
+struct Stop {
+    x: usize,
+    y: usize,
+    name: String,
+    techniques: Vec<String>,
+    /// Of its gravest group.
+    severity: Option<Severity>,
+}
+
+impl Strip {
+    /// Nothing when the catalogue places none of the incident's techniques.
+    pub fn of(dossier: &Dossier) -> Option<Self> {
+        let cited =
+            dossier.suspect_groups().flat_map(|group| group.techniques.iter().map(|id| (id, group.key.severity)));
+        let reached = cited.filter_map(|it| Some((dossier.surroundings.attack.tactic(it.0)?, it))).into_group_map();
+        let gap = (WIDTH - 2 * MARGIN) / (Tactic::all().count() - 1);
+        let stops = Tactic::all().enumerate().map(|(index, tactic)| {
+            let cited = reached.get(&tactic).into_iter().flatten();
+            let (techniques, is_above) =
+                (cited.clone().map(|&(id, _)| id.clone()).unique().collect_vec(), index % 2 == 0);
+            Stop {
+                x: MARGIN + index * gap,
+                y: if !is_above {
+                    LINE + 27
+                } else if techniques.is_empty() {
+                    LINE - 14
+                } else {
+                    LINE - 32
+                },
+                name: tactic.words(),
+                severity: cited.map(|&(_, severity)| severity).max(),
+                techniques,
+            }
+        });
+        (!reached.is_empty()).then(|| Self { stops: stops.collect() })
+    }
+
+    fn description(&self) -> String {
+        let reached = self.stops.iter().filter(|stop| stop.severity.is_some()).map(Stop::description);
+        format!("ATT&CK tactics reached. {}", reached.format(". "))
+    }
+}
+
+impl Stop {
+    fn description(&self) -> String {
+        format!("{}: {}", self.name, text::some_of(&self.techniques, 8))
+    }
+
+    fn caption(&self) -> String {
+        match self.techniques.as_slice() {
+            [] => String::new(),
+            [only] => label(only, 12),
+            [first, rest @ ..] => format!("{} +{}", label(first, 12), rest.len()),
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! How is an incident drawn? As SVG of a bounded size, whose colours come from the stylesheet and so follow the theme.
+
+mod attack;
+mod graph;
+mod timeline;
+
+pub use attack::Strip;
+pub use graph::Graph;
+pub use timeline::Timeline;
+
+use super::display::ShowText;
+use crate::domain::text;
+
+/// In SVG units, which are about a pixel each on a desktop.
+const WIDTH: usize = 840;
+
+/// SVG neither wraps nor clips text.
+fn label(text: &str, limit: usize) -> String {
+    text::clip(&text.visible(), limit)
+}

@@ -1,0 +1,51 @@
+//! Importing the verdicts that the team gave before it had Vigie.
+
+use axum::extract::Multipart;
+
+use super::prelude::*;
+use crate::{
+    alerts::ingest::{Purpose, Report},
+    domain::{SourceId, Verdict},
+    sources::{self, Kind, Source},
+    triage::memory::{self, Stock},
+    web::upload,
+};
+
+#[derive(Template)]
+#[template(path = "history.html")]
+struct History<'a> {
+    viewer: &'a Viewer,
+    sources: Vec<Source>,
+    stock: Vec<Stock>,
+    reports: Vec<(String, Report)>,
+}
+
+async fn render(site: &Site, viewer: &Viewer, reports: Vec<(String, Report)>) -> Reply {
+    let (pool, who) = (&site.store.pool, &viewer.who);
+    let (sources, stock) = (sources::list(pool, who, Kind::Alerts).await?, memory::stock(pool, who).await?);
+    viewer.page("Past verdicts", &History { viewer, sources, stock, reports }).await
+}
+
+pub async fn page(State(site): State<Site>, viewer: Viewer) -> Reply {
+    render(&site, &viewer, Vec::new()).await
+}
+
+pub async fn upload(State(site): State<Site>, viewer: Viewer, mut form: Multipart) -> Reply {
+    let (mut chosen, mut otherwise, mut reports) = (None, None, Vec::new());
+    while let Some(field) = form.next_field().await? {
+        if let Some(name) = upload::file_name(&field) {
+            let id = chosen.ok_or_else(|| Error::invalid("Choose a source from the list."))?;
+            let source = sources::get(&site.store.pool, &viewer.who, id).await?;
+            let intake = site.intake(&viewer.who, &source).with(Purpose::History { otherwise });
+            reports.push((name, intake.read_chunks(field).await?));
+        } else if field.name() == Some("source") {
+            chosen = Some(SourceId(upload::choice(field).await?));
+        } else if field.name() == Some("verdict") {
+            otherwise = upload::choice::<String>(field).await?.parse().ok();
+        }
+    }
+    if reports.is_empty() {
+        return Err(upload::no_file());
+    }
+    render(&site, &viewer, reports).await
+}

@@ -1,0 +1,152 @@
+//! One incident: a heading, one tab at a time, and the tools at the side.
+
+pub mod edits;
+pub mod exports;
+pub mod notes;
+pub mod response;
+pub mod summary;
+mod tabs;
+
+use itertools::Itertools;
+
+use super::prelude::*;
+use crate::{
+    actions::{self, Action},
+    copilot::runs::Reader,
+    domain::{EntityKind, IncidentId, Role, Severity, Verdict, vocabulary},
+    identity::users,
+    incidents::{
+        self, Dossier, Incident, Phase, Status,
+        edits::PastEdit,
+        entities::Named,
+        files::{self, File},
+        notes::Note,
+        tasks::{self, Task},
+    },
+};
+
+const INCIDENTS_OFFERED: i64 = 100;
+const TARGETS_OFFERED: usize = 200;
+
+type Id = Path<IncidentId>;
+
+vocabulary! {
+    #[derive(Default)]
+    pub enum Tab as "text" { #[default] Overview, Timeline, Entities, Response, Notes, Export }
+}
+
+impl Tab {
+    fn url(self, id: IncidentId) -> String {
+        if self == Self::Overview { format!("/incidents/{id}") } else { format!("/incidents/{id}?tab={self}") }
+    }
+}
+
+/// What every tab, and the report, may draw on.
+struct Case<'a> {
+    viewer: &'a Viewer,
+    dossier: Dossier,
+    actions: Vec<Action>,
+    tasks: Vec<Task>,
+    notes: Vec<Note>,
+    files: Vec<File>,
+    /// Who may be given the incident or a task.
+    colleagues: Vec<String>,
+}
+
+impl<'a> Case<'a> {
+    async fn load(site: &Site, viewer: &'a Viewer, id: IncidentId) -> Reply<Self> {
+        let (pool, dossier) = (&site.store.pool, Dossier::load(&site.store, &site.assets, &viewer.who, id).await?);
+        let colleagues = users::who_may(pool, Permission::Triage, dossier.incident.sensitivity).await?;
+        Ok(Self {
+            actions: actions::list(pool, &viewer.who, Some(id)).await?,
+            tasks: tasks::of(pool, &viewer.who, id).await?,
+            notes: incidents::notes::of(pool, &dossier.incident).await?,
+            files: files::of(pool, &dossier.incident).await?,
+            colleagues: colleagues.into_iter().map(|colleague| colleague.name).collect(),
+            viewer,
+            dossier,
+        })
+    }
+
+    fn allows(&self, permission: Permission) -> bool {
+        self.dossier.incident.status == Status::Open && self.viewer.may(permission)
+    }
+
+    fn allows_writing_up(&self) -> bool {
+        may_write_up(self.viewer, &self.dossier.incident)
+    }
+
+    fn undone_tasks(&self) -> usize {
+        self.tasks.iter().filter(|task| task.done_at.is_none()).count()
+    }
+}
+
+/// Notes, files and summaries are still taken once an incident is closed.
+fn may_write_up(viewer: &Viewer, incident: &Incident) -> bool {
+    matches!(incident.status, Status::Open | Status::Closed) && viewer.may(Permission::Triage)
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Query {
+    tab: Tab,
+    reader: Reader,
+    version: Option<i64>,
+    page: u32,
+}
+
+#[derive(Template)]
+#[template(path = "incident/page.html")]
+struct Page<'a> {
+    case: &'a Case<'a>,
+    tab: Tab,
+    content: String,
+    edits: Vec<PastEdit>,
+    others: Vec<Incident>,
+}
+
+impl Page<'_> {
+    fn tabs(&self) -> impl Iterator<Item = (Tab, usize)> {
+        Tab::ALL.iter().map(|&tab| match tab {
+            Tab::Response => (tab, self.case.undone_tasks()),
+            Tab::Notes => (tab, self.case.notes.len() + self.case.files.len()),
+            _ => (tab, 0),
+        })
+    }
+
+    /// The addresses that may be proposed: those added by hand, then outside ones.
+    fn targets(&self) -> Vec<&Named> {
+        let Dossier { entities, surroundings, .. } = &self.case.dossier;
+        let addresses = entities.iter().filter(|it| it.entity.kind == EntityKind::Ip);
+        let blockable = addresses.filter(|it| surroundings.inventory.protecting(&it.entity).is_none());
+        let order = |it: &&Named| (it.alerts > 0, it.entity.is_internal_address(), it.entity.role == Role::Place);
+        blockable.sorted_by_key(order).take(TARGETS_OFFERED).collect()
+    }
+
+    /// Lowering it is for those who manage incidents.
+    fn severities(&self) -> &[Severity] {
+        let lowest = if self.case.allows(Permission::ManageIncidents) {
+            Severity::Info
+        } else {
+            self.case.dossier.incident.severity
+        };
+        &Severity::ALL[lowest as usize..]
+    }
+}
+
+pub async fn page(State(site): State<Site>, viewer: Viewer, Path(id): Id, Form(query): Form<Query>) -> Reply {
+    let (pool, case) = (&site.store.pool, Case::load(&site, &viewer, id).await?);
+    let content = match query.tab {
+        Tab::Overview => tabs::overview(&site, &case, &query).await?,
+        Tab::Timeline => tabs::timeline(&site, &case, query.page).await?,
+        Tab::Entities => tabs::entities(&case, query.page)?,
+        Tab::Response => response::tab(&site, &case).await?,
+        Tab::Notes => notes::tab(&case)?,
+        Tab::Export => exports::tab(&case)?,
+    };
+    let offered = if case.allows(Permission::ManageIncidents) { INCIDENTS_OFFERED } else { 0 };
+    let mut others = incidents::list(pool, &viewer.who, Status::Open, 0, offered).await?;
+    others.retain(|other| other.id != id);
+    let edits = incidents::edits::history(pool, &case.dossier.incident).await?;
+    viewer.page(&format!("INC-{id}"), &Page { case: &case, tab: query.tab, content, edits, others }).await
+}

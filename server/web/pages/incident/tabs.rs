@@ -1,0 +1,107 @@
+//! The tabs that tell what happened: overview, timeline and entities.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
+use super::{Case, Query, Tab, summary::Summary};
+use crate::{
+    alerts::group::Group,
+    domain::{Entity, EntityKind, GroupId, Role, Verdict},
+    incidents::{brief::Brief, entities::Named, linking::Link, membership},
+    web::{
+        drawings::{self, Graph, Strip},
+        pages::prelude::*,
+    },
+};
+
+const PAGE_ROWS: usize = 100;
+const PARTIES_SHOWN: usize = 3;
+const LINKS_SHOWN: usize = 3;
+
+/// One page of a long list.
+struct Leaf<'a, T> {
+    rows: &'a [T],
+    number: u32,
+    has_next: bool,
+}
+
+impl<'a, T> Leaf<'a, T> {
+    fn of(all: &'a [T], number: u32) -> Self {
+        let mut pages = all.chunks(PAGE_ROWS).skip(number as usize);
+        Self { rows: pages.next().unwrap_or_default(), number, has_next: pages.next().is_some() }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "incident/overview.html")]
+struct Overview<'a> {
+    case: &'a Case<'a>,
+    brief: Brief,
+    strip: Option<Strip>,
+    summary: Summary<'a>,
+    drawing: Option<drawings::Timeline>,
+}
+
+pub(super) async fn overview(site: &Site, case: &Case<'_>, query: &Query) -> Reply<String> {
+    let dossier = &case.dossier;
+    let summary = Summary::load(site, case.viewer, dossier, query.reader, query.version).await?;
+    let (strip, drawing) = (Strip::of(dossier), drawings::Timeline::of(&dossier.groups));
+    Ok(Overview { case, brief: dossier.brief(), strip, summary, drawing }.render()?)
+}
+
+#[derive(Template)]
+#[template(path = "incident/timeline.html")]
+struct Timeline<'a> {
+    case: &'a Case<'a>,
+    drawing: Option<drawings::Timeline>,
+    leaf: Leaf<'a, Step<'a>>,
+}
+
+struct Step<'a> {
+    group: &'a Group,
+    verdict: Option<Verdict>,
+    /// To earlier steps, each with the page that it is on.
+    links: Vec<(GroupId, usize, String)>,
+}
+
+impl Step<'_> {
+    fn parties(&self) -> Vec<&Entity> {
+        let is_party = |entity: &Entity| matches!(entity.role, Role::Actor | Role::Target);
+        let sightings =
+            self.group.sightings.iter().filter(|seen| is_party(&seen.entity)).sorted_by_key(|seen| -seen.count);
+        let parties = sightings.map(|seen| &seen.entity).take(PARTIES_SHOWN);
+        self.group.key.anchor.iter().take(1).chain(parties).unique_by(|entity| &entity.value).collect()
+    }
+}
+
+pub(super) async fn timeline(site: &Site, case: &Case<'_>, page: u32) -> Reply<String> {
+    let (dossier, groups) = (&case.dossier, &case.dossier.groups);
+    let position: HashMap<_, _> = groups.iter().enumerate().map(|(index, group)| (group.id, index)).collect();
+    let links = membership::links(&mut *site.store.pool.acquire().await?, &dossier.incident).await?;
+    let backwards = links.into_iter().filter_map(|Link { from, to, reason }| {
+        let (from, to) = (*position.get(&from)?, *position.get(&to)?);
+        let (earlier, later) = (from.min(to), from.max(to));
+        Some((groups[later].id, (groups[earlier].id, earlier / PAGE_ROWS, reason)))
+    });
+    let mut links = backwards.into_group_map();
+    let steps = groups.iter().map(|group| Step {
+        group,
+        verdict: dossier.verdict(group),
+        links: links.remove(&group.id).unwrap_or_default(),
+    });
+    Ok(Timeline { case, drawing: drawings::Timeline::of(groups), leaf: Leaf::of(&steps.collect_vec(), page) }
+        .render()?)
+}
+
+#[derive(Template)]
+#[template(path = "incident/entities.html")]
+struct Entities<'a> {
+    case: &'a Case<'a>,
+    graph: Option<Graph<'a>>,
+    leaf: Leaf<'a, Named>,
+}
+
+pub(super) fn entities(case: &Case, page: u32) -> Reply<String> {
+    Ok(Entities { case, graph: Graph::of(&case.dossier), leaf: Leaf::of(&case.dossier.entities, page) }.render()?)
+}

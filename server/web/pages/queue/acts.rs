@@ -1,0 +1,147 @@
+//! Verdicts, owners, escalation and undo. Under htmx the list stays where it is, and only the rows concerned change.
+
+use itertools::Itertools;
+use serde_json::json;
+
+use super::{live::Changes, query::Query};
+use crate::{
+    alerts::{
+        handling::{self, Seen},
+        variants::Coverage,
+        verdicts,
+    },
+    domain::{GroupId, IncidentId, Verdict},
+    incidents::{self, edits},
+    web::pages::prelude::*,
+};
+
+/// What came of an act.
+#[derive(Default)]
+struct Outcome {
+    notice: String,
+    /// Those whose rows have changed.
+    groups: Vec<GroupId>,
+    /// Whether they need no more from this analyst, who then moves on.
+    is_finished: bool,
+    undo: Vec<Seen>,
+    incident: Option<IncidentId>,
+}
+
+#[derive(Template)]
+#[template(path = "queue/outcome.html")]
+struct Told<'a> {
+    viewer: &'a Viewer,
+    list: &'a Query,
+    outcome: Outcome,
+    changes: Changes<'a>,
+}
+
+impl Outcome {
+    async fn tell(self, site: &Site, viewer: &Viewer, list: &Query) -> Reply {
+        if !viewer.uses_htmx {
+            let next = list.showing(if self.is_finished { &[] } else { &self.groups }).url();
+            return viewer.done(self.notice, &self.incident.map_or(next, |id| format!("/incidents/{id}"))).await;
+        }
+        let event = json!({"handled": {"groups": self.groups, "finished": self.is_finished}});
+        let changes = Changes::of(site, viewer, list, &self.groups).await?;
+        let told = fragment(&Told { viewer, list, outcome: self, changes })?;
+        Ok(([("hx-trigger-after-swap", event.to_string())], told).into_response())
+    }
+}
+
+fn ids(seen: &[Seen]) -> Vec<GroupId> {
+    seen.iter().map(|seen| seen.group).collect()
+}
+
+fn subject(seen: &[Seen]) -> String {
+    match seen {
+        [one] => format!("G-{} is", one.group),
+        _ => format!("{} are", seen.len().of("group")),
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Decision {
+    review: Vec<Seen>,
+    verdict: Verdict,
+    #[serde(default)]
+    reason: String,
+    #[serde(default)]
+    except: Vec<i64>,
+    unlisted_as_of: Option<i64>,
+}
+
+pub async fn decide(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Params(list): Params<Query>,
+    Form(form): Form<Decision>,
+) -> Reply {
+    let Decision { review, verdict, reason, except, unlisted_as_of } = form;
+    let coverage = Coverage { except, unlisted_as_of };
+    let decided = verdicts::decide(&site.store, &viewer.who, &review, &coverage, verdict, &reason).await?;
+    let notice = match decided.left_open.iter().map(|id| format!("G-{id}")).join(", ") {
+        none if none.is_empty() => format!("{} closed as {}.", subject(&review), verdict.words()),
+        rest => format!("What you reviewed is closed as {}. The other variants stay open in {rest}.", verdict.words()),
+    };
+    let is_finished = decided.left_open.is_empty();
+    Outcome { notice, groups: ids(&review), is_finished, undo: decided.closed, incident: None }
+        .tell(&site, &viewer, &list)
+        .await
+}
+
+#[derive(Deserialize)]
+pub struct Reopening {
+    review: Vec<Seen>,
+}
+
+pub async fn reopen(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Params(list): Params<Query>,
+    Form(form): Form<Reopening>,
+) -> Reply {
+    verdicts::reopen(&site.store, &viewer.who, &form.review).await?;
+    let notice = format!("{} open again.", subject(&form.review));
+    Outcome { notice, groups: ids(&form.review), ..Outcome::default() }.tell(&site, &viewer, &list).await
+}
+
+#[derive(Deserialize)]
+pub struct Assignment {
+    review: Vec<Seen>,
+    owner: Option<String>,
+}
+
+pub async fn assign(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Params(list): Params<Query>,
+    Form(form): Form<Assignment>,
+) -> Reply {
+    handling::assign(&site.store, &viewer.who, &form.review, form.owner.as_deref()).await?;
+    let notice = format!("{} with {}.", subject(&form.review), form.owner.as_deref().unwrap_or("nobody"));
+    Outcome { notice, groups: ids(&form.review), ..Outcome::default() }.tell(&site, &viewer, &list).await
+}
+
+#[derive(Deserialize)]
+pub struct Escalation {
+    into: Option<IncidentId>,
+}
+
+pub async fn escalate(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Path<GroupId>,
+    Params(list): Params<Query>,
+    Form(form): Form<Escalation>,
+) -> Reply {
+    let incident = edits::escalate(&site.store, &viewer.who, id, form.into).await?;
+    let incident = match incidents::get(&site.store.pool, &viewer.who, incident).await {
+        Err(Error::NotFound(_)) => None,
+        found => Some(found?.id),
+    };
+    let notice = incident.map_or(format!("G-{id} is escalated."), |to| format!("G-{id} is escalated to INC-{to}."));
+    Outcome { notice, groups: vec![id], is_finished: true, undo: Vec::new(), incident }
+        .tell(&site, &viewer, &list)
+        .await
+}

@@ -1,0 +1,87 @@
+//! The ranked groups, with the chosen ones beside them.
+
+pub mod acts;
+pub mod live;
+mod pane;
+mod query;
+pub mod views;
+
+use std::collections::BTreeMap;
+
+use self::{live::Cells, pane::Pane, query::Query};
+use super::prelude::*;
+use crate::{
+    alerts::queue::{self, Row, Status},
+    domain::{GroupId, Severity},
+    identity::preferences::{self, View},
+    platform::database,
+    sources::{self, Kind, Source},
+};
+
+const PAGE_ROWS: i64 = 100;
+/// Everyone has these, before the views that they saved.
+const SHARED_VIEWS: [(&str, &str); 3] =
+    [("Mine", "owner:me"), ("Unassigned", "owner:nobody"), ("Overdue", "is:overdue")];
+
+#[derive(Template)]
+#[template(path = "queue/page.html")]
+struct Queue<'a> {
+    viewer: &'a Viewer,
+    query: &'a Query,
+    sizes: BTreeMap<Status, i64>,
+    sources: Vec<Source>,
+    views: Vec<View>,
+    newest: GroupId,
+    rows: Vec<Row>,
+    /// What is wrong with the search.
+    refusal: Option<String>,
+    chosen: Vec<GroupId>,
+    pane: Pane<'a>,
+}
+
+impl Queue<'_> {
+    fn shown_until(&self) -> i64 {
+        self.query.offset() + self.rows.len() as i64
+    }
+
+    fn current_view(&self) -> Option<&View> {
+        self.views.iter().find(|view| view.query == self.query.filters().encoded())
+    }
+}
+
+pub async fn page(State(site): State<Site>, viewer: Viewer, Form(query): Form<Query>) -> Reply {
+    if viewer.wants("pane") {
+        return fragment(&Pane::load(&site, &viewer, &query, &query.group).await?);
+    }
+    let (pool, who) = (&site.store.pool, &viewer.who);
+    // Read first, so that a group that arrives in between is announced twice rather than never.
+    let newest = queue::newest(pool, who).await?;
+    let search = async {
+        let filter = query.filter(database::now(pool).await?, viewer.zone)?;
+        queue::list(pool, who, &filter, query.offset(), PAGE_ROWS).await
+    };
+    let (rows, refusal) = match search.await {
+        Err(Error::Invalid(refusal)) => (Vec::new(), Some(refusal)),
+        rows => (rows?, None),
+    };
+    let chosen =
+        if query.group.is_empty() { rows.iter().take(1).map(|row| row.id).collect() } else { query.group.clone() };
+    let queue = Queue {
+        viewer: &viewer,
+        query: &query,
+        sizes: queue::sizes(pool, who).await?,
+        sources: sources::list(pool, who, Kind::Alerts).await?,
+        views: preferences::views(pool, who).await?,
+        pane: Pane::load(&site, &viewer, &query, &chosen).await?,
+        newest,
+        rows,
+        refusal,
+        chosen,
+    };
+    viewer.page("Queue", &queue).await
+}
+
+pub async fn group(State(site): State<Site>, viewer: Viewer, Path(id): Path<GroupId>) -> Reply<Redirect> {
+    let (row, _) = queue::get(&site.store.pool, &viewer.who, id).await?;
+    Ok(Redirect::to(&Query::default().with_status(&row.status).showing(&[id]).url()))
+}

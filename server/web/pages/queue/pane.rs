@@ -1,0 +1,122 @@
+//! The pane beside the list. It always shows exactly what a verdict would cover.
+
+use itertools::Itertools;
+
+use super::query::Query;
+use crate::{
+    alerts::{
+        group::{Breadth, Group, Sighting},
+        handling::MOST_AT_ONCE,
+        queue::{self, Row, Status},
+        records::{self, StoredAlert},
+    },
+    domain::{GroupId, Sensitivity, Verdict, detail},
+    identity::users::{self, Colleague},
+    incidents::{self, Incident},
+    web::pages::{
+        advice::Advice,
+        prelude::*,
+        variants::{Comparison, Tick},
+    },
+};
+
+const ALERTS_SHOWN: i64 = 5;
+const ENTITIES_SHOWN: usize = 24;
+const INCIDENTS_OFFERED: i64 = 30;
+
+#[derive(Template)]
+pub enum Pane<'a> {
+    #[template(source = r#"<p class="empty">Choose a group to read it here.</p>"#, ext = "html")]
+    Empty,
+    #[template(source = "{{ self.0|safe }}", ext = "html")]
+    One(Box<One<'a>>),
+    #[template(path = "queue/selection.html")]
+    Several { controls: Controls<'a>, groups: Vec<Group> },
+}
+
+impl<'a> Pane<'a> {
+    pub async fn load(site: &Site, viewer: &'a Viewer, query: &Query, ids: &[GroupId]) -> Reply<Self> {
+        if ids.is_empty() {
+            return Ok(Self::Empty);
+        }
+        if ids.len() > MOST_AT_ONCE {
+            return Err(Error::Invalid(format!("Choose at most {MOST_AT_ONCE} groups.")).into());
+        }
+        let (pool, who) = (&site.store.pool, &viewer.who);
+        let (rows, groups): (Vec<_>, Vec<_>) = queue::get_all(pool, who, ids).await?.into_iter().unzip();
+        let highest = rows.iter().map(|row| row.sensitivity).max().unwrap_or(Sensitivity::Restricted);
+        let colleagues = users::who_may(pool, Permission::Triage, highest).await?;
+        let controls = Controls { viewer, list: query.list(), rows, colleagues };
+        Ok(match <[Group; 1]>::try_from(groups) {
+            Ok([group]) => Self::One(Box::new(One::load(site, controls, group).await?)),
+            Err(groups) => Self::Several { controls, groups },
+        })
+    }
+}
+
+/// The forms that act on what the pane shows.
+#[derive(Template)]
+#[template(path = "queue/controls.html")]
+pub struct Controls<'a> {
+    viewer: &'a Viewer,
+    /// The list to come back to.
+    list: Query,
+    rows: Vec<Row>,
+    colleagues: Vec<Colleague>,
+}
+
+impl Controls<'_> {
+    fn closed(&self) -> usize {
+        self.rows.iter().filter(|row| row.status == Status::Closed).count()
+    }
+
+    fn are_with(&self, owner: &str) -> bool {
+        self.rows.iter().all(|row| row.owner.as_deref() == Some(owner))
+    }
+
+    /// Tells these groups' form fields from those of the next ones shown.
+    fn key(&self) -> String {
+        self.rows.iter().map(|row| row.id).join("-")
+    }
+}
+
+#[derive(Template)]
+#[template(path = "queue/group.html")]
+pub struct One<'a> {
+    controls: Controls<'a>,
+    group: Group,
+    advice: Advice,
+    alerts: Vec<StoredAlert>,
+    incidents: Vec<Incident>,
+}
+
+impl<'a> One<'a> {
+    async fn load(site: &Site, controls: Controls<'a>, group: Group) -> Reply<Self> {
+        let (pool, who, row) = (&site.store.pool, &controls.viewer.who, &controls.rows[0]);
+        let advice = Advice::load(site, controls.viewer, row, &group).await?;
+        let alerts = records::latest_of(pool, who, row.id, ALERTS_SHOWN).await?;
+        let incidents = incidents::list(pool, who, incidents::Status::Open, 0, INCIDENTS_OFFERED).await?;
+        Ok(Self { controls, group, advice, alerts, incidents })
+    }
+
+    fn may_decide(&self) -> bool {
+        self.controls.closed() == 0 && self.controls.viewer.may(Permission::Triage)
+    }
+
+    fn variants(&self) -> Comparison {
+        let tick = (self.may_decide() && self.group.variants.len() > 1).then_some(Tick::LeaveOpen);
+        Comparison::of(&self.group.variants, tick)
+    }
+
+    /// Whether the variants already show this field of an alert.
+    fn is_compared(field: &str) -> bool {
+        detail::DISTINGUISHING.contains(&field)
+    }
+
+    fn sightings(&self) -> Vec<&Sighting> {
+        let order = |it: &&Sighting| (it.entity.is_attacker_writable(), it.entity.role, -it.count);
+        let distinct =
+            self.group.sightings.iter().sorted_by_key(order).unique_by(|it| (it.entity.kind, &it.entity.value));
+        distinct.collect()
+    }
+}

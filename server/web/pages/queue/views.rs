@@ -1,0 +1,30 @@
+//! Filters that someone keeps under a name.
+
+use super::query::Query;
+use crate::{identity::preferences, web::pages::prelude::*};
+
+#[derive(Deserialize)]
+pub struct Named {
+    #[serde(default)]
+    name: String,
+}
+
+pub async fn save(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Params(list): Params<Query>,
+    Form(view): Form<Named>,
+) -> Reply {
+    preferences::save_view(&site.store.pool, &viewer.who, &view.name, &list.filters().encoded()).await?;
+    viewer.done("The view is saved.", &list.url()).await
+}
+
+pub async fn delete(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Params(list): Params<Query>,
+    Form(view): Form<Named>,
+) -> Reply {
+    preferences::delete_view(&site.store.pool, &viewer.who, &view.name).await?;
+    viewer.done("The view is deleted.", &list.url()).await
+}

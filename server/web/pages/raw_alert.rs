@@ -1,0 +1,18 @@
+//! One record, as its tool sent it.
+
+use super::prelude::*;
+use crate::{alerts::records, domain::AlertId};
+
+#[derive(Template)]
+#[template(path = "raw_alert.html", blocks = ["record"])]
+struct RawAlert {
+    id: AlertId,
+    text: String,
+}
+
+pub async fn page(State(site): State<Site>, viewer: Viewer, Path(id): Path<AlertId>) -> Reply {
+    let raw = records::raw(&site.store.pool, &viewer.who, id).await?;
+    let indented = serde_json::from_slice::<serde_json::Value>(&raw).map(|json| format!("{json:#}").visible());
+    let view = RawAlert { id, text: indented.unwrap_or_else(|_| raw.visible()) };
+    if viewer.uses_htmx { fragment(&view.as_record()) } else { viewer.page("Raw alert", &view).await }
+}

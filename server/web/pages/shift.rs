@@ -1,0 +1,40 @@
+//! Where a day starts and ends.
+
+use super::prelude::*;
+use crate::{
+    alerts::queue::Row,
+    domain::Sensitivity,
+    triage::{
+        handover::{self, MAX_NOTE},
+        shift::Shift,
+    },
+};
+
+#[derive(Template)]
+#[template(path = "shift.html")]
+struct Page<'a> {
+    viewer: &'a Viewer,
+    shift: Shift,
+}
+
+impl Page<'_> {
+    fn total(&self, rows: &[Row]) -> i64 {
+        rows.first().map_or(0, |row| row.matching)
+    }
+}
+
+pub async fn page(State(site): State<Site>, viewer: Viewer) -> Reply {
+    viewer.page("Shift", &Page { viewer: &viewer, shift: Shift::load(&site.store.pool, &viewer.who).await? }).await
+}
+
+#[derive(Deserialize)]
+pub struct Handover {
+    #[serde(default)]
+    note: String,
+    sensitivity: Sensitivity,
+}
+
+pub async fn hand_over(State(site): State<Site>, viewer: Viewer, Form(form): Form<Handover>) -> Reply {
+    handover::write(&site.store, &viewer.who, &form.note, form.sensitivity).await?;
+    viewer.done("The next shift will see your note here.", "/shift").await
+}
