@@ -29,8 +29,10 @@ impl Priority {
         let mut priority = Self { floor: start, reasons: vec![format!("Severity {severity}: {start}")], ceiling };
 
         if let Some(asset) = group.most_critical(&surroundings.inventory) {
-            priority
-                .add(points_for(asset.criticality), format!("{} is of {} criticality", asset.name, asset.criticality));
+            priority.add(
+                points_for(asset.criticality),
+                format!("The inventory rates {} {}", asset.name, asset.criticality),
+            );
         }
         let stages = group.techniques.iter().filter_map(|id| Some((surroundings.attack.stage(id)?, id)));
         if let Some((stage, id)) = stages.max_by(|a, b| a.0.total_cmp(&b.0)) {

@@ -83,7 +83,7 @@ impl Context {
         if let Some(asset) =
             group.most_critical(&surroundings.inventory).filter(|it| it.criticality >= Criticality::High)
         {
-            context.add(Strength::Hint, format!("{} is of {} criticality.", asset.name, asset.criticality));
+            context.add(Strength::Hint, format!("The inventory rates {} {}.", asset.name, asset.criticality));
         }
         context.signs.sort_by_key(|sign| std::cmp::Reverse(sign.strength as u8));
         context

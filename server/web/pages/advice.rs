@@ -12,7 +12,7 @@ use crate::{
         queue::{self, Row, Status},
         ranking::Suggestion,
     },
-    domain::GroupId,
+    domain::{GroupId, Verdict},
     triage::{
         context,
         runbooks::{self, Guidance},
