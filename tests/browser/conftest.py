@@ -123,11 +123,11 @@ def look():
                 page.screenshot(
                     path=f"{folder}/{name}-{scheme}.png", full_page=True, animations="disabled", caret="initial"
                 )
+            results = axe.run(page, options={"resultTypes": ["violations"], "preload": False})
             violations.extend(
-                f"{name}, {scheme}: {rule['id']} at {rule['nodes'][0]['html'][:150]}: {rule['nodes'][0]['failureSummary']}"
-                for rule in axe.run(page, options={"resultTypes": ["violations"], "preload": False}).response[
-                    "violations"
-                ]
+                f"{name}, {scheme}: {rule['id']} at {node['html'][:150]}: {node['failureSummary']}"
+                for rule in results.response["violations"]
+                for node in rule["nodes"][:1]
                 if rule["impact"] in ("serious", "critical")
             )
 
