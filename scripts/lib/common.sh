@@ -18,6 +18,15 @@ usage() {
 
 has() { command -v "$1" >/dev/null; }
 
+# One spelling for every caller, so that Cargo can reuse the result.
+run_clippy() {
+    if ! { cargo fmt --version && cargo clippy --version; } &>/dev/null; then
+        say "Installing rustfmt and clippy"
+        rustup component add rustfmt clippy
+    fi
+    cargo clippy --locked --all-targets -- -D warnings
+}
+
 source scripts/lib/needs.sh
 source scripts/lib/opensearch.sh
 source scripts/lib/postgres.sh

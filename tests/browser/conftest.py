@@ -117,13 +117,14 @@ def look():
 
     def look(page, name):
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{name} scrolls sideways"
-        for scheme in ("dark", "light"):
+        # Only colours differ between the themes.
+        for scheme, rules in {"dark": {"runOnly": ["color-contrast", "link-in-text-block"]}, "light": {}}.items():
             page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
             if folder := os.environ.get("VIGIE_SCREENSHOTS"):
                 page.screenshot(
                     path=f"{folder}/{name}-{scheme}.png", full_page=True, animations="disabled", caret="initial"
                 )
-            results = axe.run(page, options={"resultTypes": ["violations"], "preload": False})
+            results = axe.run(page, options={"resultTypes": ["violations"], "preload": False, **rules})
             violations.extend(
                 f"{name}, {scheme}: {rule['id']} at {node['html'][:150]}: {node['failureSummary']}"
                 for rule in results.response["violations"]

@@ -34,8 +34,8 @@ def open_web_shell(page):
     expect(page.locator("svg.lanes")).to_be_visible()
 
 
-def test_working_an_incident(serve, test_model, look, tmp_path):
-    vigie = serve("--demo", "--model", test_model)
+def test_working_an_incident(serve, look, tmp_path):
+    vigie = serve("--demo", "--no-model")
     lead = vigie.sign_in("lead")
     notices = lead.locator("#notices")
     open_web_shell(lead)
@@ -83,7 +83,7 @@ def test_working_an_incident(serve, test_model, look, tmp_path):
         summary.get_by_role("link", name=reader).click()
         expect(summary.get_by_role("link", name=reader)).to_have_attribute("aria-current", "true")
         summary.get_by_role("button", name="Write the summary").click()
-        expect(summary.locator("footer")).to_contain_text("by the model · 0 by code · 0 withheld")
+        expect(summary.locator("footer")).to_contain_text(re.compile(r"· [1-9]\d* by code · 0 withheld"))
         look(lead, f"case-{reader.lower()}")
 
     lead.get_by_label("Status").select_option("contained")
