@@ -24,6 +24,12 @@ document.addEventListener("click", ({ target }) => {
   if (!target.closest("a, button")) target.closest("#notices .notice")?.remove();
 });
 
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing || !event.target.matches("[data-enter-submits]")) return;
+  event.preventDefault();
+  event.target.form.requestSubmit();
+});
+
 document.addEventListener("htmx:load", () => {
   for (const control of document.querySelectorAll("[data-copy], [data-print], [data-theme-switch]")) control.hidden = false;
 });

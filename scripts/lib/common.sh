@@ -30,3 +30,4 @@ run_clippy() {
 source scripts/lib/needs.sh
 source scripts/lib/opensearch.sh
 source scripts/lib/postgres.sh
+source scripts/lib/services.sh

@@ -76,6 +76,9 @@ need_test_model() {
     "$VENV/bin/python" models/convert.py >/dev/null
 }
 
+# The embedding model is converted by Vigie itself, so this comes after a build.
+need_embedding_model() { "$1" model pull embedding >/dev/null; }
+
 # Exports VIGIE_CHROMIUM. Call need_python_tools first.
 need_chromium() {
     [[ -n ${VIGIE_CHROMIUM:-} ]] && return

@@ -1,87 +1,123 @@
 //! What would this action change, as of now? It is what a lead sees, and what their approval is bound to.
 
-use sha2::{Digest, Sha256};
+use futures_util::{StreamExt, stream};
+use itertools::Itertools;
 use sqlx::PgConnection;
 
-use super::Action;
+pub use super::targets::Radius;
+use super::{Action, Actions, targets};
 use crate::{
-    assets::{Assets, inventory::Asset},
-    connectors::blocklist::{self, Entry},
-    domain::{Actor, Entity, EntityKind, Origin, Result, Role, Timestamp},
+    assets::Assets,
+    connectors::{
+        Fault,
+        enforcer::{Enforcer, Order, Plan, State},
+        registry::{self, Connector},
+    },
+    domain::{Actor, Result, Timestamp, text},
     platform::database,
-    policy::containment::{self, Check, Permit},
+    policy::{
+        containment::{self, Check, Containment, Permit, Target},
+        versions,
+    },
 };
 
-/// Unchanged entries shown on each side of the change.
-const CONTEXT_LINES: usize = 3;
-
-#[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
-#[strum(serialize_all = "snake_case")]
-pub enum Mark {
-    Kept,
-    Removed,
-    Added,
-}
+const READ_AT_ONCE: usize = 4;
 
 pub struct Review {
     pub read_at: Timestamp,
-    pub diff: Vec<(Mark, Entry)>,
-    /// Entries that stay as they are, and are too far from the change to be shown.
-    pub unshown: usize,
-    pub asset: Option<Asset>,
-    pub warnings: Vec<String>,
+    pub connector: Connector,
+    /// In the order of the action's steps.
+    pub targets: Vec<Outlook>,
     pub checks: Vec<Check>,
-    pub decision: Result<Permit, String>,
-    /// Covers the action and the target's present state. Other addresses coming and going do not void an approval.
+    pub terms: Terms,
+    /// Covers the terms and each target's state. Other targets coming and going do not void an approval.
     pub digest: String,
 }
 
-pub async fn review(db: &mut PgConnection, assets: &Assets, approver: &Actor, action: &Action) -> Result<Review> {
-    let containment = action.containment.0;
-    let address = containment.target();
-    let read_at = database::now(&mut *db).await?;
-    let entries = blocklist::read(&mut *db, approver.clearance).await?;
-    let present = entries.iter().find(|entry| entry.address == address).copied();
-    let (diff, unshown) = diff(&entries, Entry { address, until: read_at + containment.duration() });
-
-    let surroundings = assets.current(db).await?;
-    let entity = Entity::new(EntityKind::Ip, &address.to_string(), Role::Target);
-    let asset = entity.as_ref().and_then(|entity| surroundings.inventory.find(entity));
-    let protected_by = entity.as_ref().and_then(|entity| surroundings.inventory.protecting(entity));
-    let protected_by = protected_by.map(|asset| asset.name.as_str());
-
-    let warnings = [
-        (action.provenance.origin == Origin::Text)
-            .then_some("This address was read from text that an attacker can write. No sensor saw it."),
-        (asset.is_some() || entity.is_some_and(|entity| entity.is_internal_address()))
-            .then_some("This looks like one of your own addresses. If it is a gateway, everyone behind it is blocked."),
-    ];
-    Ok(Review {
-        read_at,
-        diff,
-        unshown,
-        asset: asset.cloned(),
-        warnings: warnings.into_iter().flatten().map(str::to_owned).collect(),
-        checks: [
-            containment::approver_checks(approver, action.proposer),
-            containment::target_checks(containment, protected_by),
-        ]
-        .concat(),
-        decision: containment::decide(containment, protected_by, approver, action.proposer),
-        digest: hex::encode(Sha256::digest(serde_json::to_vec(&(action.id, containment, present))?)),
-    })
+pub struct Outlook {
+    pub radius: Radius,
+    /// Or why its state cannot be read.
+    pub change: Result<(State, Plan), String>,
 }
 
-fn diff(entries: &[Entry], new: Entry) -> (Vec<(Mark, Entry)>, usize) {
-    let (before, rest) = entries.split_at(entries.partition_point(|entry| entry.address < new.address));
-    let (change, after) = match rest {
-        [old, after @ ..] if old.address == new.address && old.until >= new.until => (vec![(Mark::Kept, *old)], after),
-        [old, after @ ..] if old.address == new.address => (vec![(Mark::Removed, *old), (Mark::Added, new)], after),
-        after => (vec![(Mark::Added, new)], after),
-    };
-    let (above, below) =
-        (&before[before.len().saturating_sub(CONTEXT_LINES)..], &after[..after.len().min(CONTEXT_LINES)]);
-    let kept = |entry: &Entry| (Mark::Kept, *entry);
-    let lines = above.iter().map(kept).chain(change).chain(below.iter().map(kept)).collect();
-    (lines, before.len() + after.len() - above.len() - below.len())
+/// All that an approval rests on but the targets' state.
+pub struct Terms {
+    pub assessed: Vec<Target>,
+    pub checks: Vec<Check>,
+    pub decision: Result<Permit, String>,
+    pub lifetime: chrono::TimeDelta,
+    /// Of the action, the connector's settings and the policy's version.
+    pub digest: String,
+}
+
+impl Review {
+    pub fn objection(&self) -> Option<&str> {
+        self.checks.iter().find_map(|check| check.objection.as_deref())
+    }
+
+    /// The names that the lead must type.
+    pub fn production(&self) -> Vec<&str> {
+        self.terms.assessed.iter().filter(|target| target.is_production).map(|target| target.name.as_str()).collect()
+    }
+
+    pub(super) fn states(&self) -> Vec<&State> {
+        self.targets.iter().filter_map(|target| Some(&target.change.as_ref().ok()?.0)).collect()
+    }
+}
+
+impl Actions<'_> {
+    /// As it was approved, for its first target. No service is asked.
+    pub async fn plan(self, action: &Action) -> Result<Plan> {
+        let (step, (_, enforcer)) = (&action.steps[0], self.enforcer(action.connector).await?);
+        Ok(enforcer.plan(&action.order(step, action.proposed_at), &step.before.clone().unwrap_or_default()))
+    }
+
+    pub async fn review(self, who: &Actor, action: &Action) -> Result<Review> {
+        let (pool, (connector, enforcer)) = (&self.store.pool, self.enforcer(action.connector).await?);
+        let read_at = database::now(pool).await?;
+        let orders = action.steps.iter().map(|step| action.order(step, read_at)).collect_vec();
+        let states = read_all(&*enforcer, &orders).await;
+        let aliases = states.iter().map(|state| state.as_ref().map(|it| it.names.clone()).unwrap_or_default()).collect_vec();
+        let terms = terms(&mut *pool.acquire().await?, self.assets, who, action, &aliases).await?;
+        let surroundings = self.assets.current(&mut *pool.acquire().await?).await?;
+
+        let bindings = states.iter().map(|state| state.as_ref().ok().map(State::binding)).collect_vec();
+        let digest = text::digest(serde_json::to_vec(&(&terms.digest, bindings))?);
+        let unread = states.iter().find_map(|state| state.as_ref().err().map(Fault::message));
+        let checks = [
+            Check { name: "state read", objection: unread },
+            Check::that("connector on", connector.enabled, "An admin has switched this connector off."),
+        ];
+        let mut targets = Vec::new();
+        for ((step, order), state) in action.steps.iter().zip(&orders).zip(states) {
+            let change = state.map(|state| (state.clone(), enforcer.plan(order, &state))).map_err(|fault| fault.message());
+            targets.push(Outlook { radius: targets::radius(self.store, &surroundings.inventory, who, step).await?, change });
+        }
+        Ok(Review { read_at, connector, targets, checks: [&terms.checks[..], &checks].concat(), terms, digest })
+    }
+}
+
+pub(super) async fn read_all(enforcer: &dyn Enforcer, orders: &[Order]) -> Vec<Result<State, Fault>> {
+    let reads = orders.iter().map(|order| enforcer.read(order)).collect_vec();
+    stream::iter(reads).buffered(READ_AT_ONCE).collect().await
+}
+
+/// `aliases` are the service's names for each target.
+pub(super) async fn terms(db: &mut PgConnection, assets: &Assets, approver: &Actor, action: &Action, aliases: &[Vec<String>]) -> Result<Terms> {
+    let (current, surroundings) = (versions::current(&mut *db).await?, assets.current(db).await?);
+    let connector = registry::get(db, action.connector).await?;
+    let assess = |(step, aliases): (&super::Step, &Vec<String>)| targets::assess(&surroundings.inventory, step.kind, &step.target, aliases);
+    let assessed = action.steps.iter().zip(aliases).map(assess).collect_vec();
+    let containment = Containment { measure: action.measure, duration: action.duration(), targets: &assessed };
+
+    let targets = assessed.iter().map(|target| (&target.name, target.is_production)).collect_vec();
+    let what = (action.id, action.measure, targets, action.minutes, &action.detail, action.assignee);
+    let through = (connector.id, connector.revision, &connector.settings);
+    Ok(Terms {
+        checks: [containment::approver_checks(&current.policy, approver, action.proposer), containment.checks(&current.policy)].concat(),
+        decision: containment::decide(&current.policy, &containment, approver, action.proposer),
+        lifetime: current.policy.proposal_lifetime(),
+        digest: text::digest(serde_json::to_vec(&(what, through, current.version))?),
+        assessed,
+    })
 }

@@ -6,6 +6,7 @@ pub mod group;
 pub mod grouping;
 pub mod handling;
 pub mod ingest;
+pub mod matching;
 pub mod precedents;
 pub mod priority;
 pub mod queue;

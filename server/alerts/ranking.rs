@@ -12,7 +12,7 @@ use super::{
 use crate::{
     assets::Assets,
     audit::{Event, Store},
-    domain::{Actor, GroupId, Job, PassageId, Result, Verdict},
+    domain::{Actor, GroupId, Job, PassageId, Result, SourceId, Verdict},
     platform::{database, jobs},
 };
 
@@ -105,13 +105,14 @@ pub async fn save_passages(store: &Store, passages: Vec<(GroupId, Option<Passage
     change.commit(&Actor::automation(), event).await
 }
 
-/// The most urgent group gets its suggestion first. All rank below zero, where [`Job::Reconsider`] stands.
+/// Sources take turns, and each one's most urgent group gets its suggestion first.
 pub(super) async fn request_suggestions(
     db: &mut PgConnection,
+    source: SourceId,
     groups: impl IntoIterator<Item = (GroupId, i16)>,
 ) -> Result<()> {
     // One order for everyone, or two transactions could wait for each other's jobs.
     let wanted = groups.into_iter().sorted();
-    let wanted = wanted.map(|(group, priority)| (Job::Suggest { group }, i32::from(priority) - 101));
+    let wanted = wanted.map(|(group, priority)| jobs::Ranked { job: Job::Suggest { group }, share: source.0, rank: priority.into() });
     jobs::enqueue_ranked(db, &wanted.collect_vec()).await
 }

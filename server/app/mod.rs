@@ -1,20 +1,32 @@
 //! How are the parts wired into one running application?
 
 pub mod demo;
+mod lookout;
 mod message;
 pub mod polling;
+pub mod scratch;
 pub mod syslog;
 pub mod workers;
 
+use std::{path::PathBuf, sync::Arc};
+
+use tokio::sync::Notify;
+use url::Url;
+
 use crate::{
+    actions::Actions,
     alerts::ingest::{Intake, Purpose},
     assets::Assets,
     audit::Store,
     connectors::vault::Vault,
-    domain::Actor,
-    knowledge::Index,
+    copilot::chat::Copilot,
+    domain::{Actor, language::Language},
+    guard::Defences,
+    knowledge::{self, Index, documents::Category, extraction::Extractor, review},
     model::Model,
+    platform::DataDir,
     sources::Source,
+    tools::Toolbox,
     triage::{Desk, memory::Memory},
 };
 
@@ -27,23 +39,66 @@ pub struct App {
     pub model: Model,
     pub vault: Vault,
     pub memory: Memory,
+    pub defences: Defences,
+    /// The `vigie` program, which reads documents and runs the red-team suite in processes of their own.
+    pub program: PathBuf,
+    /// Holds a folder for each watched source.
+    pub documents_root: PathBuf,
+    /// Where people reach it, for links in notifications.
+    pub url: Arc<Url>,
+    /// What the red-team suite needs to be told of this installation: its model, and any Postgres server.
+    pub trial: crate::governance::trials::Setup,
+    /// Wakes this replica's chat workers, so that an answer does not wait for their next look.
+    pub questions: Arc<Notify>,
 }
 
 impl App {
-    pub fn new(store: Store, index: Index, model: Model) -> Self {
-        Self { store, assets: Assets::default(), index, model, vault: Vault::default(), memory: Memory::default() }
-    }
-
-    /// Without one, no credential can be saved or used.
-    pub fn with_vault(self, vault: Vault) -> Self {
-        Self { vault, ..self }
+    /// With no model, and an index in memory.
+    pub async fn open(pool: sqlx::PgPool, data_dir: &DataDir, program: PathBuf) -> anyhow::Result<Self> {
+        let store = Store::open(pool, data_dir).await?;
+        review::sign_inherited(&store, data_dir).await?;
+        Ok(Self {
+            store,
+            assets: Assets::default(),
+            index: Index::in_memory()?,
+            model: Model::absent(),
+            vault: Vault::open(data_dir)?,
+            memory: Memory::default(),
+            defences: Defences::default(),
+            program,
+            documents_root: data_dir.path().join("documents"),
+            url: Arc::new("http://127.0.0.1:8080".parse()?),
+            trial: Default::default(),
+            questions: Arc::default(),
+        })
     }
 
     pub fn triage(&self) -> Desk<'_> {
         Desk { store: &self.store, assets: &self.assets, index: &self.index, model: &self.model, memory: &self.memory }
     }
 
+    pub fn actions(&self) -> Actions<'_> {
+        Actions { store: &self.store, assets: &self.assets, vault: &self.vault }
+    }
+
+    pub fn copilot(&self) -> Copilot<'_> {
+        let Self { store, assets, index, vault, model, .. } = self;
+        Copilot { store, assets, index, vault, model, defences: self.defences }
+    }
+
+    pub fn toolbox<'a>(&'a self, who: &'a Actor) -> Toolbox<'a> {
+        self.copilot().toolbox(who, Language::English)
+    }
+
+    pub fn extractor(&self) -> Extractor {
+        Extractor(self.program.clone())
+    }
+
     pub fn intake<'a>(&'a self, who: &'a Actor, source: &'a Source) -> Intake<'a> {
         Intake { store: &self.store, assets: &self.assets, who, source, purpose: Purpose::Queue }
+    }
+
+    pub fn library<'a>(&'a self, who: &'a Actor, source: &'a Source, category: Category) -> knowledge::intake::Intake<'a> {
+        knowledge::intake::Intake { store: &self.store, who, source, category, defences: self.defences }
     }
 }

@@ -3,48 +3,89 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
-use super::{App, polling};
+use super::{App, lookout, polling};
 use crate::{
-    actions,
     copilot::narrative,
     domain::{Job, Lane, Result},
+    governance::trials,
     identity::sessions,
-    incidents::correlation,
+    incidents::{correlation, report},
+    knowledge::{embedding, watching::Watcher},
+    notifications::{delivery, rota},
     platform::jobs,
+    policy::spending,
     triage,
 };
 
-const IDLE_PAUSE: Duration = Duration::from_millis(200);
+const IDLE_PAUSE: Duration = Duration::from_millis(250);
 const PAUSE_AFTER_FAULT: Duration = Duration::from_secs(2);
 const HOUSEKEEPING_PERIOD: Duration = Duration::from_secs(600);
+const WATCHING_PERIOD: Duration = Duration::from_secs(5);
 
 /// Runs until `stop`. A job cut short goes back to the queue.
 pub async fn run(app: App, stop: CancellationToken) {
-    let lanes = join_all(Lane::ALL.iter().map(|&lane| tokio::spawn(work(app.clone(), lane, stop.clone()))));
-    let polls = polling::run(app.clone(), stop.clone());
-    tokio::join!(lanes, polls, stop.run_until_cancelled(keep_house(&app)));
+    let mut watcher = Watcher::new(app.documents_root.clone(), app.extractor());
+    let chores = async {
+        tokio::join!(
+            every(HOUSEKEEPING_PERIOD, "housekeeping", || tidy(&app)),
+            every(WATCHING_PERIOD, "looking out for those on call", || lookout::look(&app.store)),
+            async {
+                loop {
+                    pause_after("watching folders", watcher.look(&app.store).await, WATCHING_PERIOD).await;
+                }
+            },
+        )
+    };
+    let (queue, polls) = (run_queue(app.clone(), stop.clone(), IDLE_PAUSE), polling::run(app.clone(), stop.clone()));
+    tokio::join!(queue, polls, stop.run_until_cancelled(chores));
 }
 
-async fn work(app: App, lane: Lane, stop: CancellationToken) {
+/// The jobs alone. An idle lane looks again after `idle_pause`.
+pub async fn run_queue(app: App, stop: CancellationToken, idle_pause: Duration) {
+    join_all(Lane::ALL.iter().map(|&lane| tokio::spawn(work(app.clone(), lane, stop.clone(), idle_pause)))).await;
+}
+
+/// How many jobs a lane does at once. Those that wait on other services do several, so a hung one holds up no other.
+fn width(lane: Lane) -> usize {
+    match lane {
+        Lane::Containment | Lane::Notification | Lane::Chat => 4,
+        Lane::Library => 2,
+        _ => 1,
+    }
+}
+
+async fn work(app: App, lane: Lane, stop: CancellationToken, idle_pause: Duration) {
+    let (mut running, mut served) = (JoinSet::new(), None);
     while !stop.is_cancelled() {
-        let pause = match take_one(&app, lane, &stop).await {
-            Ok(true) => continue,
-            Ok(false) => IDLE_PAUSE,
+        let has_room = running.len() < width(lane);
+        let pause = match if has_room { jobs::claim(&app.store.pool, lane, served).await } else { Ok(None) } {
+            Ok(Some(claim)) => {
+                served = Some(claim.share);
+                running.spawn(see_through(app.clone(), claim, stop.clone()));
+                continue;
+            }
+            Ok(None) => idle_pause,
             Err(error) => {
                 tracing::warn!(%lane, "cannot reach the job queue: {error:#}");
                 PAUSE_AFTER_FAULT
             }
         };
-        stop.run_until_cancelled(tokio::time::sleep(pause)).await;
+        tokio::select! {
+            Some(outcome) = running.join_next() => if let Ok(Err(error)) = outcome {
+                tracing::warn!(%lane, "cannot reach the job queue: {error:#}");
+            },
+            () = app.questions.notified(), if lane == Lane::Chat => {}
+            _ = stop.run_until_cancelled(tokio::time::sleep(pause)) => {}
+        }
     }
+    running.join_all().await;
 }
 
-/// Whether there was a job.
-async fn take_one(app: &App, lane: Lane, stop: &CancellationToken) -> Result<bool> {
+async fn see_through(app: App, claim: jobs::Claim, stop: CancellationToken) -> Result<()> {
     let pool = &app.store.pool;
-    let Some(claim) = jobs::claim(pool, lane).await? else { return Ok(false) };
     // In a task of its own, so that a panic fails the job and not the lane.
     let mut task = tokio::spawn(perform(app.clone(), claim.job));
     let outcome = tokio::select! {
@@ -61,7 +102,7 @@ async fn take_one(app: &App, lane: Lane, stop: &CancellationToken) -> Result<boo
         }
         None => claim.release(pool).await?,
     }
-    Ok(true)
+    Ok(())
 }
 
 async fn perform(app: App, job: Job) -> Result<()> {
@@ -74,23 +115,38 @@ async fn perform(app: App, job: Job) -> Result<()> {
         Job::Reconsider => app.triage().reconsider().await,
         Job::Read { group } => app.triage().read(group).await,
         Job::Narrate { run } => narrative::narrate(&store, &assets, &model, run).await,
-        Job::Execute { action } => actions::execute(&store, &assets, action).await,
-        Job::Expire { action } => actions::expire(&store, action).await,
+        Job::Answer { answer } => app.copilot().answer(answer).await,
+        Job::Embed => embedding::catch_up(&store.pool, &index.embedder, |_| ()).await,
+        Job::FileReport { incident } => report::file(&store, &assets, incident).await,
+        Job::Execute { action } => app.actions().advance(action).await,
+        Job::Deliver { delivery } => delivery::deliver(&store.pool, &app.vault, &app.url, delivery).await,
+        Job::Escalate { notice } => rota::escalate(&store, notice).await,
+        Job::Try { trial } => trials::run(&store, &app.program, &app.trial, trial).await,
     }
 }
 
-async fn keep_house(app: &App) {
-    let mut period = tokio::time::interval(HOUSEKEEPING_PERIOD);
+async fn every<F: Future<Output = Result<()>>>(period: Duration, what: &str, chore: impl Fn() -> F) {
     loop {
-        period.tick().await;
-        if let Err(error) = tidy(app).await {
-            tracing::warn!("housekeeping failed: {error:#}");
-        }
+        pause_after(what, chore().await, period).await;
     }
+}
+
+async fn pause_after(what: &str, outcome: Result<()>, pause: Duration) {
+    if let Err(error) = outcome {
+        tracing::warn!("{what} failed: {error:#}");
+    }
+    tokio::time::sleep(pause).await;
 }
 
 async fn tidy(app: &App) -> Result<()> {
     sessions::forget_expired_cookies(&app.store.pool).await?;
+    spending::forget_old(&app.store.pool).await?;
+    trials::start_if_due(&app.store).await?;
+    app.index.catch_up(&app.store.pool).await?;
+    // For an embedding model that was installed since the documents came in.
+    if app.index.embedder.ready().await.is_ok() {
+        jobs::enqueue(&mut *app.store.pool.acquire().await?, Job::Embed).await?;
+    }
     // A model that cannot be loaded says so on the System page.
     app.model.ready().await.ok();
     app.triage().request_readings().await

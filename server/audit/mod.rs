@@ -49,6 +49,15 @@ impl Store {
         Ok(self.pool.begin_with("begin isolation level repeatable read read only").await?)
     }
 
+    /// Vouches for something outside the log. The purpose keeps one kind of signature from standing in for another.
+    pub fn sign(&self, purpose: &str, digest: &[u8]) -> [u8; 64] {
+        self.keys.sign(&[purpose.as_bytes(), digest].concat())
+    }
+
+    pub fn has_signed(&self, purpose: &str, digest: &[u8], signature: &[u8]) -> bool {
+        self.keys.has_signed(&[purpose.as_bytes(), digest].concat(), signature)
+    }
+
     /// Records something that changed nothing else, such as a refusal.
     pub async fn record(&self, actor: &Actor, event: Event) -> Result<()> {
         self.begin().await?.commit(actor, event).await

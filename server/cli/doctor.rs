@@ -20,6 +20,7 @@ pub async fn run(location: &Location, choice: &Choice) -> Result<()> {
         Err(error) => findings.push(("database", Err(error))),
     }
     findings.push(("model", model(choice).await));
+    findings.push(("embedding model", embedder(choice).await));
 
     for (subject, finding) in &findings {
         match finding {
@@ -51,6 +52,14 @@ async fn model(choice: &Choice) -> Result<String> {
         }
         Ok(card) => Ok(format!("{} loads", card.name)),
         Err(ModelError::Absent) => Ok("none; Vigie works without one, and `vigie model pull` fetches one".into()),
+        Err(error) => Err(error.into()),
+    }
+}
+
+async fn embedder(choice: &Choice) -> Result<String> {
+    match choice.embedder()?.ready().await {
+        Ok(card) => Ok(format!("{} loads", card.name)),
+        Err(ModelError::Absent) => Ok("none, so search is by keyword; `vigie model pull embedding` fetches it".into()),
         Err(error) => Err(error.into()),
     }
 }

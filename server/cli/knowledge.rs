@@ -1,34 +1,31 @@
 //! `vigie knowledge`
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use clap::Subcommand;
+use clap::{Args, Subcommand};
+use indicatif::ProgressBar;
 use itertools::Itertools;
 use serde_json::json;
 
-use super::{Location, files};
+use super::{Location, models::Choice};
 use crate::{
+    app::App,
     domain::{Actor, Sensitivity, Trust, text},
-    knowledge::documents,
+    knowledge::{
+        documents::{self, Category, Document},
+        embedding,
+        extraction::EXTENSIONS,
+        intake::Intake,
+        watching,
+    },
+    sources::{self, Kind, Settings},
 };
 
 #[derive(Subcommand)]
 pub enum Knowledge {
-    /// Add Markdown or text files, or the folders that hold them
-    Add {
-        #[arg(required = true, value_name = "PATH")]
-        paths: Vec<PathBuf>,
-        /// untrusted, medium or high
-        #[arg(long, default_value = "medium")]
-        trust: Trust,
-        /// public, internal, confidential or restricted
-        #[arg(long, default_value = "internal")]
-        sensitivity: Sensitivity,
-    },
+    /// Add documents, or the folders that hold them, and wait until they are embedded
+    Add(Add),
     /// Print the documents that match best
     Search {
         query: String,
@@ -38,64 +35,108 @@ pub enum Knowledge {
         #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..=1000))]
         limit: u16,
     },
+    /// Time searches over made-up passages, on a scratch instance
+    Benchmark(super::search_benchmark::Benchmark),
+}
+
+#[derive(Args)]
+pub struct Add {
+    /// Markdown, text, HTML, PDF, DOCX or .eml
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// untrusted, medium or high
+    #[arg(long, default_value = "medium")]
+    trust: Trust,
+    /// public, internal, confidential or restricted
+    #[arg(long, default_value = "internal")]
+    sensitivity: Sensitivity,
+    /// runbook, ticket, report or note. Only runbooks are offered unasked
+    #[arg(long, default_value = "runbook")]
+    category: Category,
+    /// A document source, created with the labels above if there is none of that name
+    #[arg(long, value_name = "NAME")]
+    source: Option<String>,
 }
 
 impl Knowledge {
-    pub async fn run(self, location: &Location) -> Result<()> {
-        let installation = location.open().await?;
-        let (store, index, operator) = (&installation.app.store, &installation.app.index, Actor::operator());
+    pub async fn run(self, location: &Location, choice: &Choice) -> Result<()> {
+        if let Self::Benchmark(benchmark) = self {
+            return benchmark.run(location, choice).await;
+        }
+        let (embedder, installation) = (choice.embedder()?, location.open().await?);
+        let app = App { index: installation.app.index.clone().with(embedder), ..installation.app.clone() };
         match self {
-            Self::Add { paths, trust, sensitivity } => {
-                let shelf = documents::shelf(store, trust, sensitivity).await?;
-                let paths: Vec<_> = paths.iter().map(|path| files_under(path)).flatten_ok().try_collect()?;
-                ensure!(!paths.is_empty(), "there is no Markdown or text file (.md, .markdown or .txt) to add");
-                let add = async |path: &Path| {
-                    anyhow::Ok(
-                        documents::add(store, &operator, &shelf, &path.to_string_lossy(), files::open(path)?).await?,
-                    )
-                };
-                let mut failures = 0;
-                for path in &paths {
-                    if let Err(error) = add(path).await {
-                        failures += 1;
-                        eprintln!("{error:#}");
-                    }
-                }
-                eprintln!("Added {}.", text::count(paths.len() as i64 - failures, "document"));
-                ensure!(failures == 0, "{} could not be added", text::count(failures, "file"));
+            Self::Add(add) => add.run(&app).await,
+            Self::Search { query, json, limit } => search(&app, &query, json, limit.into()).await,
+            Self::Benchmark(_) => Ok(()),
+        }
+    }
+}
+
+impl Add {
+    async fn run(self, app: &App) -> Result<()> {
+        let (&Self { trust, sensitivity, .. }, operator) = (&self, Actor::operator());
+        let source = match &self.source {
+            Some(name) => {
+                let settings = Settings { trust, sensitivity, ..Settings::for_files() };
+                sources::named_or_new(&app.store, &operator, name, Kind::Documents, &settings).await?
             }
-            Self::Search { query, json, limit } => {
-                let hits = index.search(&store.pool, operator.clearance, &query, limit.into()).await?;
-                if json {
-                    let hits = hits.iter().map(
-                        |(it, score)| json!({"path": it.path, "title": it.title, "excerpt": it.text, "score": score}),
-                    );
-                    println!("{}", serde_json::Value::from_iter(hits));
-                    return Ok(());
+            None => documents::shelf(&app.store, trust, sensitivity).await?,
+        };
+        let under = |path: &PathBuf| if path.is_dir() { watching::files_under(path) } else { Ok(vec![path.clone()]) };
+        let paths: Vec<_> = self.paths.iter().map(under).flatten_ok().try_collect()?;
+        ensure!(!paths.is_empty(), "there is no file to add of a kind that Vigie reads ({EXTENSIONS})");
+
+        let mut failures = 0;
+        for path in &paths {
+            match add(app, app.library(&operator, &source, self.category), path).await {
+                Ok(document) if document.is_flagged() => {
+                    let fate = if document.quarantined { "quarantined" } else { "untrusted" };
+                    eprintln!("{} seems to hold an injection, and is {fate} until someone reviews it in the app.", path.display());
                 }
-                for (passage, _) in hits {
-                    let [path, title, excerpt] =
-                        [passage.path, passage.title, passage.text].map(|it| it.replace(char::is_control, " "));
-                    println!("{title} ({path})\n    {}", text::clip(&excerpt, 200));
+                Ok(_) => {}
+                Err(error) => {
+                    failures += 1;
+                    eprintln!("{}", format!("{error:#}").replace(char::is_control, " "));
                 }
             }
         }
+        embed(app).await?;
+        eprintln!("Added {}.", text::count(paths.len() as i64 - failures, "document"));
+        ensure!(failures == 0, "{} could not be added", text::count(failures, "file"));
         Ok(())
     }
 }
 
-/// A file itself, or the supported files below a folder.
-fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
-    if !path.is_dir() {
-        return Ok(vec![path.to_owned()]);
+async fn add(app: &App, intake: Intake<'_>, path: &Path) -> Result<Document> {
+    let (name, bytes) = (path.to_string_lossy(), watching::read(path).with_context(|| format!("cannot read {}", path.display()))?);
+    Ok(intake.add(&name, app.extractor().read(&name, bytes).await?).await?)
+}
+
+async fn embed(app: &App) -> Result<()> {
+    super::models::report_embedder(&app.index.embedder).await;
+    let (embedded, all) = embedding::coverage(&app.store.pool).await?;
+    let bar = ProgressBar::new((all - embedded).cast_unsigned());
+    embedding::catch_up(&app.store.pool, &app.index.embedder, |passages| bar.inc(passages)).await?;
+    bar.finish_and_clear();
+    Ok(())
+}
+
+async fn search(app: &App, query: &str, as_json: bool, limit: usize) -> Result<()> {
+    app.index.catch_up(&app.store.pool).await?;
+    super::models::report_embedder(&app.index.embedder).await;
+    let hits = app.index.search(&app.store, (&Actor::operator()).into(), query, limit).await?;
+    if as_json {
+        let hits = hits.iter().map(|hit| {
+            let it = &hit.passage;
+            json!({"path": it.path, "title": it.title, "excerpt": it.text, "score": hit.score, "trust": it.trust, "relevant": hit.is_relevant})
+        });
+        println!("{}", serde_json::Value::from_iter(hits));
+        return Ok(());
     }
-    let mut found = Vec::new();
-    for entry in fs::read_dir(path).with_context(|| format!("cannot read {}", path.display()))? {
-        let entry = entry?;
-        if entry.file_type()?.is_dir() || documents::is_supported(&entry.path()) {
-            found.extend(files_under(&entry.path())?);
-        }
+    for passage in hits.into_iter().map(|hit| hit.passage) {
+        let [path, title, excerpt] = [passage.path, passage.title, passage.text].map(|it| it.replace(char::is_control, " "));
+        println!("{title} ({path})\n    {}", text::clip(&excerpt, 200));
     }
-    found.sort();
-    Ok(found)
+    Ok(())
 }

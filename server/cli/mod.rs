@@ -10,7 +10,11 @@ mod import;
 mod knowledge;
 mod models;
 mod offline;
+mod policy;
 mod poll;
+mod redteam;
+mod scan;
+mod search_benchmark;
 mod serve;
 
 use std::{
@@ -26,10 +30,8 @@ use tracing_subscriber::EnvFilter;
 
 use crate::{
     app::App,
-    audit::Store,
-    connectors::vault::Vault,
-    knowledge::Index,
-    model::{self, Model},
+    knowledge::extraction::{self, Format},
+    model::{self, Purpose},
     platform::{self, DataDir, Database},
 };
 
@@ -78,9 +80,18 @@ enum Command {
     /// Manage lists of known bad addresses, domains, URLs and hashes
     #[command(subcommand)]
     Indicators(evidence::Indicators),
-    /// Add and search runbooks
+    /// Add and search documents
     #[command(subcommand)]
     Knowledge(knowledge::Knowledge),
+    /// Try a policy file. Needs no database
+    #[command(subcommand)]
+    Policy(policy::Policy),
+    /// Check files for prompt injection, and print a line of JSON for each. Needs no database
+    Scan(scan::Scan),
+    /// Learn the weights of the injection classifier. Needs no database
+    TrainClassifier(scan::Train),
+    /// Run the defence suite on a scratch instance
+    Redteam(redteam::Redteam),
     /// Check the audit log
     #[command(subcommand)]
     Audit(admin::Audit),
@@ -92,7 +103,13 @@ enum Command {
     /// Check the installation
     Doctor,
     #[command(hide = true)]
-    ModelWorker { file: PathBuf },
+    ModelWorker {
+        file: PathBuf,
+        #[arg(default_value = "chat")]
+        purpose: Purpose,
+    },
+    #[command(hide = true)]
+    ExtractionWorker { format: Format },
 }
 
 #[derive(Args)]
@@ -117,11 +134,14 @@ impl Location {
         DataDir::open(self.data_dir.as_deref())
     }
 
+    fn database_url(&self) -> Option<&str> {
+        self.database_url.as_deref().filter(|url| !url.is_empty())
+    }
+
     async fn open(&self) -> Result<Installation> {
         let data_dir = self.data_dir()?;
-        let database = Database::open(self.database_url.as_deref().filter(|url| !url.is_empty()), &data_dir).await?;
-        let store = Store::open(database.pool.clone(), &data_dir).await?;
-        let app = App::new(store, Index::in_memory()?, Model::absent()).with_vault(Vault::open(&data_dir)?);
+        let database = Database::open(self.database_url(), &data_dir).await?;
+        let app = App::open(database.pool.clone(), &data_dir, std::env::current_exe()?).await?;
         Ok(Installation { app, _database: database })
     }
 }
@@ -130,7 +150,8 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match &cli.command {
         // Before any thread starts, so that the worker can confine itself whole.
-        Command::ModelWorker { file } => model::worker::run(file),
+        Command::ModelWorker { file, purpose } => model::worker::run(file, *purpose),
+        Command::ExtractionWorker { format } => extraction::work(*format),
         _ => run(cli),
     };
     match outcome {
@@ -175,12 +196,16 @@ async fn dispatch(Cli { location, model, command }: Cli) -> Result<()> {
         Command::Attack(attack) => interruptible(attack.run(&location)).await,
         Command::History(history) => interruptible(history.run(&location)).await,
         Command::Indicators(indicators) => interruptible(indicators.run(&location)).await,
-        Command::Knowledge(knowledge) => interruptible(knowledge.run(&location)).await,
+        Command::Knowledge(knowledge) => interruptible(knowledge.run(&location, &model)).await,
+        Command::Policy(policy) => policy.run(),
+        Command::Scan(scan) => scan.run().await,
+        Command::TrainClassifier(train) => train.run(),
+        Command::Redteam(redteam) => interruptible(redteam.run(&location, &model)).await,
         Command::Audit(audit) => interruptible(audit.run(&location)).await,
         Command::Model(models) => models.run().await,
         Command::Benchmark(benchmark) => benchmark.run(&model).await,
         Command::Doctor => interruptible(doctor::run(&location, &model)).await,
-        Command::ModelWorker { .. } => unreachable!("it runs without a runtime"),
+        Command::ModelWorker { .. } | Command::ExtractionWorker { .. } => unreachable!("they run without a runtime"),
     }
 }
 

@@ -1,6 +1,6 @@
 //! `vigie serve`
 
-use std::{net::SocketAddr, time::Duration};
+use std::{net::SocketAddr, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result};
 use clap::Args;
@@ -11,6 +11,7 @@ use url::Url;
 use super::{Location, models::Choice};
 use crate::{
     app::{App, demo, syslog, workers},
+    governance::trials,
     identity::setup,
     knowledge::Index,
     model::{Model, ModelError},
@@ -30,6 +31,9 @@ pub struct Serve {
     /// Load a day in a small company, and print a password for one account of each role
     #[arg(long)]
     demo: bool,
+    /// Holds a folder for each watched document source [default: documents, in the data directory]
+    #[arg(long, env = "VIGIE_DOCUMENTS_ROOT", value_name = "DIR")]
+    documents_root: Option<PathBuf>,
     /// Take syslog into a source, over TCP and UDP or only tcp://ADDR or udp://ADDR. Senders are not authenticated
     #[arg(long, env = "VIGIE_SYSLOG", value_delimiter = ',', value_name = "SOURCE=ADDR")]
     syslog: Vec<syslog::Endpoint>,
@@ -44,8 +48,14 @@ impl Serve {
             TcpListener::bind(&self.listen).await.with_context(|| format!("cannot listen on {}", self.listen))?;
         let url = self.public_url.clone().map_or_else(|| local_url(listener.local_addr()?), Ok)?;
         let installation = location.open().await?;
-        let index = Index::on_disk(&data_dir.private_folder("index")?)?;
-        let app = App { index, model: choice.start()?, ..installation.app.clone() };
+        let app = App {
+            index: Index::on_disk(&data_dir.private_folder("index")?)?.with(choice.embedder()?),
+            model: choice.start()?,
+            documents_root: self.documents_root.clone().unwrap_or_else(|| installation.app.documents_root.clone()),
+            url: url.clone().into(),
+            trial: trials::Setup { model: choice.file(), database_url: location.database_url().map(str::to_owned) },
+            ..installation.app.clone()
+        };
         tokio::spawn(report_model(app.model.clone()));
         let stop = CancellationToken::new();
         let syslog = self.listen_for_syslog(&app, &stop).await?;

@@ -3,11 +3,13 @@
 use std::time::Duration;
 
 use reqwest::{
-    Client, ClientBuilder, RequestBuilder, StatusCode,
+    Certificate, Client, ClientBuilder, RequestBuilder, Response, StatusCode,
     header::{HeaderValue, LOCATION},
     redirect::Policy,
 };
 use url::Url;
+
+use crate::domain::Error;
 
 const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -33,6 +35,17 @@ pub fn client(patience: Duration) -> ClientBuilder {
     client.redirect(Policy::none()).connect_timeout(CONNECT_PATIENCE).timeout(patience)
 }
 
+/// With an `authority` in PEM, no other one is trusted.
+pub fn trusting(client: ClientBuilder, authority: &str) -> Result<Client, Error> {
+    if authority.is_empty() {
+        return client.build().map_err(|error| Error::Internal(error.into()));
+    }
+    let authorities = Certificate::from_pem_bundle(authority.as_bytes()).ok().filter(|found| !found.is_empty());
+    authorities
+        .and_then(|authorities| client.tls_certs_only(authorities).build().ok())
+        .ok_or_else(|| Error::invalid("The certificate authority must be in PEM, from -----BEGIN CERTIFICATE----- on."))
+}
+
 /// A value that debug output leaves out. None if a header cannot hold it.
 pub fn secret_header(text: &str) -> Option<HeaderValue> {
     let mut value = HeaderValue::from_str(text).ok()?;
@@ -46,7 +59,10 @@ pub fn has_no_login(url: &Url) -> bool {
 }
 
 pub async fn exchange(request: RequestBuilder, max_bytes: usize) -> Result<(StatusCode, Vec<u8>), Failure> {
-    let mut response = request.send().await?;
+    read(request.send().await?, max_bytes).await
+}
+
+pub async fn read(mut response: Response, max_bytes: usize) -> Result<(StatusCode, Vec<u8>), Failure> {
     if response.status().is_redirection() {
         let target = response.headers().get(LOCATION).and_then(|to| response.url().join(to.to_str().ok()?).ok());
         let origin = target.map(|target| target.origin().ascii_serialization() + target.path());

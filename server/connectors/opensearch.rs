@@ -6,7 +6,7 @@
 use std::{collections::BTreeMap, ops::Range, time::Duration};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use reqwest::{Certificate, Client, RequestBuilder, StatusCode, header::AUTHORIZATION};
+use reqwest::{Client, RequestBuilder, StatusCode, header::AUTHORIZATION};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json, value::RawValue};
 use url::Url;
@@ -144,16 +144,7 @@ impl Index {
             let value = http::secret_header(&authorization).ok_or(Error::invalid("An API key is one line of text."))?;
             client = client.default_headers([(AUTHORIZATION, value)].into_iter().collect());
         }
-        let not_pem =
-            || Error::invalid("The certificate authority must be in PEM, from -----BEGIN CERTIFICATE----- on.");
-        if !target.authority.is_empty() {
-            let authorities = Certificate::from_pem_bundle(target.authority.as_bytes()).ok();
-            client = client.tls_certs_only(authorities.filter(|found| !found.is_empty()).ok_or_else(not_pem)?);
-        }
-        let client = client.build().map_err(|error| match target.authority.is_empty() {
-            true => Error::Internal(error.into()),
-            false => not_pem(),
-        })?;
+        let client = http::trusting(client, &target.authority)?;
         Ok(Self { client, url: target.url.parse().map_err(Error::invalid)?, target: target.clone() })
     }
 

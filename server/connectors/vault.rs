@@ -35,9 +35,9 @@ impl fmt::Debug for Secret {
     }
 }
 
-/// Cheap to clone. The default has no key, and refuses all work.
-#[derive(Clone, Default)]
-pub struct Vault(Option<Arc<LessSafeKey>>);
+/// Cheap to clone.
+#[derive(Clone)]
+pub struct Vault(Arc<LessSafeKey>);
 
 impl Vault {
     pub fn open(data_dir: &DataDir) -> anyhow::Result<Self> {
@@ -54,20 +54,20 @@ impl Vault {
         let key = hex::decode(fs::read_to_string(&path)?.trim()).ok();
         let key = key.and_then(|key| UnboundKey::new(&CHACHA20_POLY1305, &key).ok());
         let key = key.with_context(|| format!("{} is not a key", path.display()))?;
-        Ok(Self(Some(Arc::new(LessSafeKey::new(key)))))
+        Ok(Self(Arc::new(LessSafeKey::new(key))))
     }
 
     /// It opens only for the same `purpose`. Put the destination in it, and editing a row cannot send it elsewhere.
     pub fn seal(&self, secret: &Secret, purpose: &str) -> Result<Vec<u8>> {
         let (nonce, mut sealed) = (rand::random::<[u8; NONCE_LEN]>(), secret.0.clone().into_bytes());
-        self.key()?
+        self.0
             .seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::from(purpose), &mut sealed)
             .map_err(|_| anyhow!("a secret is too long to seal"))?;
         Ok([&nonce[..], &sealed].concat())
     }
 
     pub fn unseal(&self, sealed: &[u8], purpose: &str) -> Result<Secret> {
-        let key = self.key()?;
+        let key = &self.0;
         let opened = sealed.split_first_chunk().and_then(|(nonce, sealed)| {
             let (nonce, mut sealed) = (Nonce::assume_unique_for_key(*nonce), sealed.to_vec());
             String::from_utf8(key.open_in_place(nonce, Aad::from(purpose), &mut sealed).ok()?.to_vec()).ok()
@@ -78,10 +78,6 @@ impl Vault {
                  directory; every replica needs the same one.",
             )
         })
-    }
-
-    fn key(&self) -> Result<&LessSafeKey> {
-        Ok(self.0.as_deref().context("the key for credentials was not loaded")?)
     }
 }
 

@@ -37,14 +37,19 @@ pub fn fact(group: &Group) -> Fact {
     }
 }
 
-/// The fields that say most about a variant, one a line; its log line only when it has no others.
+/// The [`fields`] of a variant, quoted, one a line.
 pub fn details(variant: &Variant) -> String {
+    fields(variant).iter().map(|(name, text)| format!("{name}: {}", quoted(text, DETAIL_CHARS))).join("\n")
+}
+
+/// Those that say most about a variant; its log line only when it has no others.
+pub fn fields(variant: &Variant) -> Vec<(String, String)> {
     let line = |key: &str| {
         let text = variant.details.get(key)?;
         // Masked before it is decoded as well as after, as some secrets are known only by their encoded shape.
         Some(match decoding::decoded(&mask(text)) {
-            Some(decoded) => format!("{key}, decoded: {}", quoted(&decoded, DETAIL_CHARS)),
-            None => format!("{key}: {}", quoted(text, DETAIL_CHARS)),
+            Some(decoded) => (format!("{key}, decoded"), decoded),
+            None => (key.to_owned(), text.clone()),
         })
     };
     // A command line already names its program.
@@ -54,6 +59,6 @@ pub fn details(variant: &Variant) -> String {
         _ => false,
     };
     let keys = detail::DISTINGUISHING.into_iter().chain([detail::USER_AGENT]).filter(|&key| !implied(key));
-    let lines = keys.filter_map(line).join("\n");
-    if lines.is_empty() { line(detail::MESSAGE).unwrap_or_default() } else { lines }
+    let lines = keys.filter_map(line).collect_vec();
+    if lines.is_empty() { line(detail::MESSAGE).into_iter().collect() } else { lines }
 }

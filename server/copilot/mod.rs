@@ -4,6 +4,7 @@
 //! fixed form, then checks by code.
 
 pub mod benchmark;
+pub mod chat;
 mod evidence;
 pub mod narrative;
 pub mod overview;

@@ -22,6 +22,7 @@ use crate::{
     identity::users,
     incidents::{Dossier, stages::Stage},
     model::{Answer, CacheSlot, Card, Model, Request, Urgency},
+    policy::{stops::{self, Switch}, versions},
 };
 
 const PROMPT: &str = include_str!("../../models/prompts/narrative.toml");
@@ -29,8 +30,6 @@ const PROMPT: &str = include_str!("../../models/prompts/narrative.toml");
 const MOST_SENTENCES_A_STEP: usize = 4;
 const BUDGET: u32 = 1200;
 const MAX_TOKENS: u32 = 320;
-/// Smaller models' interpretation passes the check but says nothing, so they are asked for the facts alone.
-const PARAMETERS_TO_INTERPRET: u64 = 1_000_000_000;
 
 pub async fn narrate(store: &Store, assets: &Assets, model: &Model, run: RunId) -> Result<()> {
     let pool = &store.pool;
@@ -57,14 +56,18 @@ pub async fn narrate(store: &Store, assets: &Assets, model: &Model, run: RunId) 
 
     let (task, card) = (task(pending.reader), model.ready().await.ok());
     let names: HashSet<_> = dossier.entities.iter().map(|named| named.entity.value.to_lowercase()).collect();
-    let (mut sentences, mut turn) = (Vec::new(), model.turn(Urgency::Interactive).await);
+    let (mut sentences, mut tokens) = (Vec::new(), 0);
     for (index, group) in steps.iter().enumerate() {
         let fact = evidence::fact(group);
         let mut answer = String::new();
-        if let Some(card) = &card {
+        if let Some(card) = &card
+            && stops::holding(pool, &[Switch::Copilot]).await?.is_none()
+        {
             let request = request(&task, card, &fact, group, &steps[..index]);
-            match turn.ask(&request).await {
+            // A turn for each step, so that a long summary holds up nobody's question.
+            match model.turn(Urgency::Interactive).await.ask(&request).await {
                 Ok(reply) => {
+                    tokens += reply.prompt_tokens - reply.cached_tokens + reply.generated_tokens;
                     left_out.extend(prompt::left_out(&request, &reply));
                     answer = reply.text;
                 }
@@ -83,7 +86,8 @@ pub async fn narrate(store: &Store, assets: &Assets, model: &Model, run: RunId) 
         .execute(pool)
         .await?;
     }
-    drop(turn);
+    let budgets = versions::current(pool).await?.policy.budgets;
+    super::chat::charge(&mut *pool.acquire().await?, &requester, budgets, tokens).await?;
     finish(store, run, card.as_ref(), &sentences, &left_out).await
 }
 
@@ -103,7 +107,7 @@ fn heading(group: &Group, stages: &[Stage], reader: Reader) -> String {
 }
 
 fn request(task: &Task, card: &Card, fact: &Fact, group: &Group, earlier: &[&Group]) -> Request {
-    let may_interpret = card.parameters >= PARAMETERS_TO_INTERPRET;
+    let may_interpret = card.is_capable();
     let (time, alerts) = (group.first_seen.format("%H:%M UTC"), text::count(fact.count, "alert"));
     let slots = [("actor", &fact.actor), ("from", &fact.from), ("target", &fact.target), ("place", &fact.place)];
     let slots =

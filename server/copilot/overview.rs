@@ -107,10 +107,10 @@ impl Records<'_> {
                     format!("waits for a lead until {}", text::minute(action.valid_until))
                 }
                 (actions::Status::Verified, Some(end)) => format!("is in force until {}", text::minute(end)),
-                (actions::Status::Approved, _) => "is approved".into(),
+                (status, _) if status.is_live() => format!("is {}", status.label()),
                 _ => return None,
             };
-            Some(format!("“{}” {state}.", action.containment.0))
+            Some(format!("“{action}” {state}."))
         });
         one_a_line(states.collect(), "Nothing is in force or waiting for approval.")
     }
@@ -174,7 +174,7 @@ impl Records<'_> {
     fn response(&self) -> String {
         let with = |status| self.actions.iter().filter(|action| action.status == status).count();
         let (blocks, waiting) =
-            (text::count(with(actions::Status::Verified) as u64, "network block"), with(actions::Status::Proposed));
+            (text::count(with(actions::Status::Verified) as u64, "containment measure"), with(actions::Status::Proposed));
         let (done, tasks) = (self.tasks.len() - self.undone().count(), text::count(self.tasks.len() as u64, "task"));
         format!("{blocks} in force and {waiting} awaiting approval. {done} of {tasks} done.")
     }

@@ -1,10 +1,10 @@
-//! How does text get into a prompt? Only as a typed segment, and only masked.
+//! How does text get into a prompt? Only as a typed segment, and only masked and scanned.
 
 use serde::Deserialize;
 
 use crate::{
     domain::text,
-    guard::masking::mask,
+    guard::{injection::{self, Provenance}, masking::mask, output},
     model::{Answer, CacheSlot, Reply, Request, Segment, SegmentKind},
 };
 
@@ -28,6 +28,10 @@ impl Task {
         toml::from_str(built_in).expect("the built-in prompts are valid")
     }
 
+    pub fn instructions(&self) -> &str {
+        &self.instructions
+    }
+
     pub fn prompt(&self) -> Prompt {
         let mut prompt = Prompt(Vec::new()).with(SegmentKind::System, "instructions", self.instructions.clone(), false);
         for Example { evidence, answer } in &self.examples {
@@ -48,6 +52,19 @@ impl Prompt {
         self.with(SegmentKind::Evidence, label, mask(text), true)
     }
 
+    /// Chat screens each source by its trust, before it comes here. It too is left out when the budget runs short.
+    pub(super) fn screened_evidence(self, label: &str, text: String) -> Self {
+        self.with(SegmentKind::Evidence, label, text, true)
+    }
+
+    pub fn user(self, label: &str, text: String) -> Self {
+        self.with(SegmentKind::User, label, text, false)
+    }
+
+    pub fn policy(self, text: &str) -> Self {
+        self.with(SegmentKind::Policy, "instructions", text.to_owned(), false)
+    }
+
     pub fn ask(self, answer: Answer, budget: u32, cache: Option<CacheSlot>) -> Request {
         Request { segments: self.0, answer, budget, cache }
     }
@@ -64,8 +81,13 @@ pub fn left_out(request: &Request, reply: &Reply) -> Vec<String> {
     labels.filter(|label| reply.left_out.contains(label)).cloned().collect()
 }
 
-/// A value on one line, between quotes that it cannot close. It is masked first: cutting could hide a secret's shape.
+/// A field of an alert, quoted. It is masked and scanned first: cutting could hide the shape of a secret or an order.
 pub fn quoted(value: &str, limit: usize) -> String {
-    let plain = mask(value).replace('"', "'").replace(char::is_control, " ");
-    format!("\"{}\"", text::clip(&plain, limit))
+    let masked = output::redact(value).0;
+    quote(&injection::scan(&masked, Provenance::Alert).neutralise(&masked), limit)
+}
+
+/// On one line, between quotes that it cannot close.
+pub fn quote(value: &str, limit: usize) -> String {
+    format!("\"{}\"", text::clip(&value.replace('"', "'").replace(char::is_control, " "), limit))
 }

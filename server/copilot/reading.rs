@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     evidence,
-    prompt::{self, Task, quoted},
+    prompt::{self, Task, quote, quoted},
 };
 use crate::{
     alerts::group::Group,
@@ -75,7 +75,7 @@ fn request(group: &Group, briefing: &Briefing) -> Request {
         prompt = prompt.further_evidence(&format!("precedent {number}"), &precedent(case, verdict));
     }
     if let Some(passage) = briefing.runbook {
-        prompt = prompt.further_evidence("the runbook", &format!("Runbook: {}", quoted(passage, RUNBOOK_CHARS)));
+        prompt = prompt.further_evidence("the runbook", &format!("Runbook: {}", quote(passage, RUNBOOK_CHARS)));
     }
     let options = ANSWERS.map(|answer| format!(" {answer}")).into();
     prompt.ask(Answer::Choice { lead_in: "Verdict:".into(), options }, BUDGET, Some(CacheSlot::Triage))

@@ -15,7 +15,8 @@ use crate::{
     },
     guard::claims::{Fault, Span, Standing},
     incidents::{self, Dossier},
-    platform::jobs,
+    platform::jobs::{self, Ranked},
+    policy::{stops::{self, Switch}, versions},
 };
 
 pub const MAX_EDITED_CHARS: usize = 30_000;
@@ -183,7 +184,9 @@ impl Shares {
 /// Does nothing while one is already being written for that reader.
 pub async fn request(store: &Store, who: &Actor, incident: IncidentId, reader: Reader) -> Result<()> {
     let user = who.person_with(Permission::Triage)?;
-    let mut change = store.begin().await?;
+    stops::refuse_if_held(&store.pool, &[Switch::Copilot]).await?;
+    let (budgets, mut change) = (versions::current(&store.pool).await?.policy.budgets, store.begin().await?);
+    super::chat::admit(&mut change, who, budgets).await?;
     let incident = incidents::hold_even_closed(&mut change, who, incident).await?;
     let insert = sqlx::query_scalar!(
         "insert into runs (incident_id, reader, requested_by, sensitivity) values ($1, $2, $3, $4)
@@ -194,7 +197,7 @@ pub async fn request(store: &Store, who: &Actor, incident: IncidentId, reader: R
         incident.sensitivity as _,
     );
     let Some(run) = insert.fetch_optional(&mut *change).await? else { return Ok(()) };
-    jobs::enqueue(&mut change, Job::Narrate { run }).await?;
+    jobs::enqueue_ranked(&mut change, &[Ranked { job: Job::Narrate { run }, share: user.0, rank: 0 }]).await?;
     let event = Event::new("run.requested", run).sensitivity(incident.sensitivity);
     change.commit(who, event.with("incident", incident.id).with("reader", reader)).await
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Error, Result, SessionId, UserId, vocabulary};
+use super::{Error, Result, SessionId, UserId, text, vocabulary};
 
 vocabulary! {
     pub enum Sensitivity as "sensitivity" { Public, Internal, Confidential, Restricted }
@@ -10,6 +10,17 @@ vocabulary! {
 
 vocabulary! {
     pub enum Trust as "trust" { Untrusted, Medium, High }
+}
+
+impl Trust {
+    /// Of a document.
+    pub fn standing(self) -> &'static str {
+        match self {
+            Self::Untrusted => "untrusted",
+            Self::Medium => "medium trust",
+            Self::High => "reviewed",
+        }
+    }
 }
 
 vocabulary! {
@@ -24,9 +35,13 @@ vocabulary! {
         ApproveSuppressions,
         ReadDocuments,
         SubmitDocuments,
+        ReviewDocuments,
+        UseCopilot,
+        DelegateOnCritical,
         ReadInventory,
         ProposeActions,
         ApproveActions,
+        StopAutomation,
         ManageUsers,
         ManageSources,
         ManageSystem,
@@ -37,12 +52,47 @@ vocabulary! {
 /// The highest sensitivity that someone may read.
 pub type Clearance = Sensitivity;
 
+/// A role's one name, however it was written.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
+#[serde(from = "String")]
+pub struct RoleName(String);
+
+impl RoleName {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<&str> for RoleName {
+    fn from(written: &str) -> Self {
+        Self(match text::name(written).as_str() {
+            "analyste_n1" => "analyst_l1".into(),
+            "analyste_n2" => "analyst_l2".into(),
+            "responsable_incident" => "incident_lead".into(),
+            name => name.into(),
+        })
+    }
+}
+
+impl From<String> for RoleName {
+    fn from(written: String) -> Self {
+        written.as_str().into()
+    }
+}
+
+impl std::fmt::Display for RoleName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Actor {
     pub name: String,
     pub user: Option<UserId>,
     /// Set only for a person signed in through a browser, never for a token.
     pub session: Option<SessionId>,
+    pub roles: BTreeSet<RoleName>,
     pub permissions: BTreeSet<Permission>,
     pub clearance: Clearance,
 }
@@ -63,6 +113,11 @@ impl Actor {
         Self { permissions: [Permission::ImportAlerts].into(), ..Self::machine(&format!("source:{source}")) }
     }
 
+    /// Whoever writes to the folder that a source watches.
+    pub fn folder(source: &str) -> Self {
+        Self { permissions: [Permission::SubmitDocuments].into(), ..Self::machine(&format!("folder:{source}")) }
+    }
+
     /// Someone who has not signed in.
     pub fn stranger() -> Self {
         Self { clearance: Sensitivity::Public, ..Self::machine("nobody") }
@@ -71,12 +126,16 @@ impl Actor {
     /// The `@` cannot occur in a user name, so no user can pass for one of these in the audit log.
     fn machine(name: &str) -> Self {
         let (name, permissions) = (format!("@{name}"), BTreeSet::new());
-        Self { name, user: None, session: None, permissions, clearance: Sensitivity::Restricted }
+        Self { name, user: None, session: None, roles: BTreeSet::new(), permissions, clearance: Sensitivity::Restricted }
     }
 
     /// For gathering the inputs of something that will be labelled `label`.
     pub fn up_to(&self, label: Sensitivity) -> Self {
         Self { clearance: self.clearance.min(label), ..self.clone() }
+    }
+
+    pub fn is_operator(&self) -> bool {
+        self.name == "@operator"
     }
 
     pub fn may(&self, permission: Permission) -> bool {

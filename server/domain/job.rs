@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ActionId, GroupId, RunId, vocabulary};
+use super::{ActionId, AnswerId, DeliveryId, GroupId, IncidentId, NoticeId, RunId, TrialId, vocabulary};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -26,23 +26,45 @@ pub enum Job {
     Narrate {
         run: RunId,
     },
+    Answer {
+        answer: AnswerId,
+    },
+    /// Give a vector to each passage that has none.
+    Embed,
+    /// Make a document of a closed incident, or withdraw that of a reopened one.
+    FileReport {
+        incident: IncidentId,
+    },
+    /// Take an action's next step, whichever that is.
     Execute {
         action: ActionId,
     },
-    Expire {
-        action: ActionId,
+    Deliver {
+        delivery: DeliveryId,
+    },
+    /// Tell the next person, if nobody has acknowledged the notice.
+    Escalate {
+        notice: NoticeId,
+    },
+    /// Run the red-team suite.
+    Try {
+        trial: TrialId,
     },
 }
 
 vocabulary! {
-    /// Each lane has its own worker, so a backlog in one never delays another.
-    pub enum Lane as "job_lane" { Containment, Correlation, Interactive, Background, Suggestion }
+    /// Each lane has its own workers, so a backlog in one never delays another.
+    pub enum Lane as "job_lane" { Containment, Correlation, Interactive, Background, Suggestion, Library, Chat, Notification, Trial }
 }
 
 impl Job {
     pub fn lane(self) -> Lane {
         match self {
-            Self::Execute { .. } | Self::Expire { .. } => Lane::Containment,
+            Self::Execute { .. } => Lane::Containment,
+            Self::Answer { .. } => Lane::Chat,
+            Self::Embed | Self::FileReport { .. } => Lane::Library,
+            Self::Deliver { .. } | Self::Escalate { .. } => Lane::Notification,
+            Self::Try { .. } => Lane::Trial,
             Self::Link | Self::Reprioritise => Lane::Correlation,
             Self::Narrate { .. } => Lane::Interactive,
             Self::Read { .. } | Self::MatchRunbooks => Lane::Background,

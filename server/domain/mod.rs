@@ -6,14 +6,17 @@ mod canonical;
 mod entity;
 mod ids;
 mod job;
+pub mod language;
+mod measure;
 mod refusal;
 pub mod text;
 
-pub use access::{Actor, Clearance, Permission, Sensitivity, Trust};
+pub use access::{Actor, Clearance, Permission, RoleName, Sensitivity, Trust};
 pub use alert::{Activity, Alert, Criticality, Outcome, Severity, Verdict, detail};
 pub use entity::{Entity, EntityKind, Origin, Role};
 pub use ids::*;
 pub use job::{Job, Lane};
+pub use measure::Measure;
 pub use refusal::{Error, Result};
 
 pub type Timestamp = chrono::DateTime<chrono::Utc>;

@@ -17,6 +17,9 @@ pub enum Error {
     Conflict(String),
     #[error("Too many attempts. Try again in {0} seconds.")]
     Throttled(u32),
+    /// A quota, a budget or a queue has no room left.
+    #[error("{what}. Try again in {}.", super::text::duration(chrono::TimeDelta::seconds((*seconds).into())))]
+    Exhausted { what: String, seconds: u32 },
     #[error(transparent)]
     Internal(#[from] anyhow::Error),
 }

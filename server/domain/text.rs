@@ -1,7 +1,11 @@
 //! Small things done to text everywhere.
 
+use std::sync::LazyLock;
+
 use chrono::TimeDelta;
 use chrono_tz::Tz;
+use regex::Regex;
+use sha2::{Digest, Sha256};
 
 use super::{Error, Result, Timestamp};
 
@@ -16,6 +20,18 @@ pub fn clip(text: &str, limit: usize) -> String {
 /// Postgres stores no NUL in text or JSON, so it becomes its visible symbol.
 pub fn storable(text: &str) -> String {
     text.replace('\0', "␀")
+}
+
+/// Spelt so that no mail or chat program makes a link of any part: `https[://]bad[.]example`.
+pub fn defanged(text: &str) -> String {
+    static LINKABLE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?<sign>://|@)|(?<dot>\.)\b(?<next>\p{L})").expect("the pattern is valid"));
+    LINKABLE.replace_all(text, "[${sign}${dot}]${next}").into_owned()
+}
+
+/// SHA-256, in hex.
+pub fn digest(content: impl AsRef<[u8]>) -> String {
+    hex::encode(Sha256::digest(content))
 }
 
 /// `1 alert`, `7,105 alerts`.

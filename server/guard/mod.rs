@@ -1,5 +1,17 @@
 //! What may go into a prompt, and what may come out of one? All of it pure.
 
+pub mod autonomy;
 pub mod claims;
 pub mod decoding;
+mod defences;
+pub mod grounding;
+pub mod injection;
 pub mod masking;
+pub mod output;
+pub mod regulated;
+
+pub use defences::{Control, Defences};
+
+fn pattern(source: &str) -> regex::Regex {
+    regex::Regex::new(source).expect("the pattern is valid")
+}

@@ -9,10 +9,11 @@ use sqlx::{PgConnection, PgPool};
 use super::{passwords, throttle, users};
 use crate::{
     audit::{Event, Store},
-    domain::{Actor, Result, SessionId, UserId, text},
+    domain::{Actor, Error, Result, SessionId, UserId, text},
 };
 
 const IDLE_LIMIT: TimeDelta = TimeDelta::hours(2);
+const FRESH_FOR: TimeDelta = TimeDelta::minutes(15);
 /// A long shift.
 pub const LIFETIME: TimeDelta = TimeDelta::hours(12);
 
@@ -41,6 +42,30 @@ pub async fn sign_in(store: &Store, name: &str, password: &str, address: IpAddr)
     let event = Event::new("user.signed_in", &name).with("address", address);
     change.commit(&Actor { session: Some(session), ..actor }, event).await?;
     Ok(Some(session))
+}
+
+/// Whether the person gave their password recently enough to approve an action.
+pub async fn is_fresh(pool: &PgPool, who: &Actor) -> Result<bool> {
+    let is_fresh = sqlx::query_scalar!(
+        r#"select greatest(authenticated_at, reauthenticated_at) > now() - $2::interval as "fresh!" from user_sessions where id = $1"#,
+        who.session as _,
+        FRESH_FOR as _,
+    );
+    Ok(is_fresh.fetch_optional(pool).await? == Some(true))
+}
+
+/// Guesses are slowed as they are at signing in.
+pub async fn reauthenticate(store: &Store, who: &Actor, password: &str, address: IpAddr) -> Result<()> {
+    let attempt = throttle::admit(&store.pool, &who.name, address).await?;
+    let hash = sqlx::query_scalar!("select password_hash from users where id = $1", who.user as _);
+    if !passwords::matches(password, hash.fetch_optional(&store.pool).await?).await? {
+        store.record(who, Event::new("user.sign_in_failed", &who.name).with("address", address)).await?;
+        return Err(Error::Forbidden("That is not your password.".into()));
+    }
+    let mut change = store.begin().await?;
+    attempt.succeed(&mut change).await?;
+    sqlx::query!("update user_sessions set reauthenticated_at = now() where id = $1", who.session as _).execute(&mut *change).await?;
+    change.commit(who, Event::new("user.reauthenticated", &who.name).with("address", address)).await
 }
 
 /// Rights are read afresh each time, so that a change reaches live sessions at once.

@@ -6,7 +6,7 @@ use sqlx::{PgConnection, PgExecutor, PgPool};
 use super::{passwords, sessions};
 use crate::{
     audit::{Event, Store},
-    domain::{Actor, Clearance, Error, Permission, Result, Sensitivity, Timestamp, UserId, text},
+    domain::{Actor, Clearance, Error, Permission, Result, RoleName, Sensitivity, Timestamp, UserId, text},
     platform::database::{self, Lock, OnConstraint},
 };
 
@@ -78,12 +78,13 @@ pub async fn set_password(store: &Store, who: &Actor, name: &str, password: &str
 }
 
 async fn assign_roles(db: &mut PgConnection, user: UserId, wanted: &[String]) -> Result<()> {
+    let wanted = wanted.iter().map(|role| RoleName::from(role.as_str()).to_string()).collect_vec();
     let known: Vec<_> = roles(&mut *db).await?.into_iter().map(|role| role.name).collect();
     if wanted.is_empty() || wanted.iter().any(|role| !known.contains(role)) {
         return Err(Error::Invalid(format!("Choose one or more of these roles: {}.", known.iter().join(", "))));
     }
     sqlx::query!("delete from user_roles where user_id = $1", user.0).execute(&mut *db).await?;
-    sqlx::query!("insert into user_roles select distinct $1::bigint, unnest($2::text[])", user.0, wanted)
+    sqlx::query!("insert into user_roles select distinct $1::bigint, unnest($2::text[])", user.0, &wanted)
         .execute(db)
         .await?;
     Ok(())
@@ -92,7 +93,7 @@ async fn assign_roles(db: &mut PgConnection, user: UserId, wanted: &[String]) ->
 /// Nothing for a disabled account.
 pub async fn actor(db: impl PgExecutor<'_>, user: UserId) -> Result<Option<Actor>> {
     let row = sqlx::query!(
-        r#"select users.name, max(clearance) as clearance,
+        r#"select users.name, max(clearance) as clearance, array_remove(array_agg(distinct role), null) as "roles!",
                   array_remove(array_agg(distinct permission), null) as "permissions!: Vec<Permission>"
            from users left join user_roles on user_id = users.id left join roles on roles.name = role
                       left join unnest(permissions) as permission on true
@@ -103,6 +104,7 @@ pub async fn actor(db: impl PgExecutor<'_>, user: UserId) -> Result<Option<Actor
         name: row.name,
         user: Some(user),
         session: None,
+        roles: row.roles.into_iter().map(RoleName::from).collect(),
         permissions: row.permissions.into_iter().collect(),
         clearance: row.clearance.unwrap_or(Sensitivity::Public),
     }))

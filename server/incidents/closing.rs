@@ -6,8 +6,8 @@ use super::{Status, membership};
 use crate::{
     alerts::{storage, verdicts},
     audit::Store,
-    domain::{Actor, Error, IncidentId, Permission, Result, Verdict, text},
-    platform::database::{self, Lock},
+    domain::{Actor, Error, IncidentId, Job, Permission, Result, Verdict, text},
+    platform::{database::{self, Lock}, jobs},
 };
 
 /// Changes when a group joins or leaves, or gains a variant.
@@ -49,6 +49,7 @@ pub async fn close(
         )));
     }
     sqlx::query!("update incidents set status = 'closed' where id = $1", id.0).execute(&mut *change).await?;
+    jobs::enqueue(&mut change, Job::FileReport { incident: id }).await?;
     let mut events = verdicts::close(&mut change, who, &groups, verdict, &reason).await?;
     events.push(incident.event("incident.closed").with("verdict", verdict).with("reason", reason));
     change.commit_all(who, events).await
@@ -64,5 +65,6 @@ pub async fn reopen(store: &Store, who: &Actor, id: IncidentId) -> Result<()> {
         return Err(Error::Conflict(format!("INC-{id} is not closed.")));
     }
     sqlx::query!("update incidents set status = 'open' where id = $1", id.0).execute(&mut *change).await?;
+    jobs::enqueue(&mut change, Job::FileReport { incident: id }).await?;
     change.commit(who, incident.event("incident.reopened")).await
 }

@@ -115,7 +115,7 @@ async fn incidents(db: &mut PgConnection, who: &Actor, entity: &Entity) -> Resul
     Ok(incidents.fetch_all(db).await?)
 }
 
-async fn companions(db: &mut PgConnection, who: &Actor, entity: &Entity) -> Result<Vec<(Entity, i64)>> {
+pub async fn companions(db: &mut PgConnection, who: &Actor, entity: &Entity) -> Result<Vec<(Entity, i64)>> {
     let rows = sqlx::query!(
         r#"select kind, value, max(sightings.origin) as "origin!", count(distinct group_id) as "groups!"
            from entity_groups($1, $2, $3) join sightings using (group_id)

@@ -87,7 +87,7 @@ pub(super) fn least_urgency(severity: Severity) -> f64 {
 }
 
 /// Work is only handed to someone who can open the incident and act on it.
-pub(super) async fn colleague(
+pub async fn colleague(
     db: &mut PgConnection,
     incident: &Incident,
     name: Option<&str>,

@@ -13,6 +13,7 @@ pub mod handling;
 pub mod linking;
 pub mod membership;
 pub mod notes;
+pub mod report;
 pub mod response;
 pub mod stages;
 pub mod tasks;
@@ -24,7 +25,7 @@ use sqlx::{PgConnection, PgExecutor};
 
 use crate::{
     audit::Event,
-    domain::{Actor, Error, IncidentId, Permission, Result, Sensitivity, Severity, Timestamp, vocabulary},
+    domain::{Actor, Error, IncidentId, Permission, Result, Sensitivity, Severity, SourceId, Timestamp, vocabulary},
     platform::database::{self, Lock},
 };
 
@@ -141,6 +142,11 @@ async fn select(
         owner,
     );
     Ok(incidents.fetch_all(db).await?)
+}
+
+/// Those of every group that it ever had.
+pub async fn sources(db: impl PgExecutor<'_>, id: IncidentId) -> Result<Vec<SourceId>> {
+    Ok(sqlx::query_scalar!(r#"select source_ids as "ids: Vec<SourceId>" from incidents where id = $1"#, id.0).fetch_one(db).await?)
 }
 
 /// Locks an open incident for a person's work, after which automation only ever adds to it.

@@ -34,6 +34,7 @@ pub async fn add(store: &Store, who: &Actor, id: IncidentId, text: &str) -> Resu
         user.0,
     );
     let note = insert.fetch_one(&mut *change).await?;
+    refile(&mut change, &incident).await?;
     change.commit(who, incident.event("incident.note_added").with("note", note)).await?;
     Ok(note)
 }
@@ -49,7 +50,16 @@ pub async fn withdraw(store: &Store, who: &Actor, id: IncidentId, note: NoteId) 
         )));
     }
     sqlx::query!("delete from notes where id = $1", note.0).execute(&mut *change).await?;
+    refile(&mut change, &incident).await?;
     change.commit(who, incident.event("incident.note_withdrawn").with("note", note).with("author", author)).await
+}
+
+/// The report of a closed incident holds its notes.
+async fn refile(db: &mut sqlx::PgConnection, incident: &Incident) -> Result<()> {
+    match incident.status {
+        super::Status::Closed => crate::platform::jobs::enqueue(db, crate::domain::Job::FileReport { incident: incident.id }).await,
+        _ => Ok(()),
+    }
 }
 
 /// Latest first, with those of the incidents merged into it.

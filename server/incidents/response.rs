@@ -4,7 +4,6 @@ use std::{cmp::Reverse, collections::HashSet, sync::LazyLock};
 
 use itertools::Itertools;
 use regex::Regex;
-use sqlx::PgPool;
 
 use super::{
     Dossier,
@@ -18,7 +17,7 @@ use crate::{
         Actor, DocumentId, EntityKind, Error, IncidentId, Origin, PassageId, Permission, Result, Role, TaskId, Trust,
         text,
     },
-    knowledge::{self, Index, Passage, documents},
+    knowledge::{self, Index, Passage},
 };
 
 const RULES_LOOKED_UP: usize = 10;
@@ -65,7 +64,7 @@ impl Step {
 }
 
 /// A task made of a step is seen by all who may read the incident, so the search has its sensitivity and no more.
-pub async fn plans<'d>(pool: &PgPool, index: &Index, who: &Actor, dossier: &'d Dossier) -> Result<Vec<Plan<'d>>> {
+pub async fn plans<'d>(store: &Store, index: &Index, who: &Actor, dossier: &'d Dossier) -> Result<Vec<Plan<'d>>> {
     if !who.may(Permission::ReadDocuments) {
         return Ok(Vec::new());
     }
@@ -73,7 +72,7 @@ pub async fn plans<'d>(pool: &PgPool, index: &Index, who: &Actor, dossier: &'d D
     let mut found: Vec<(Passage, Vec<&Group>)> = Vec::new();
     for group in gravest.unique_by(|group| &group.key.rule).take(RULES_LOOKED_UP) {
         let techniques = dossier.surroundings.attack.spell_out(&group.techniques);
-        if let Some(passage) = index.guidance(pool, dossier.incident.sensitivity, &group.title, &techniques).await? {
+        if let Some(passage) = index.guidance(store, dossier.incident.sensitivity, &group.title, &techniques).await? {
             match found.iter_mut().find(|(known, _)| known.document == passage.document) {
                 Some((_, groups)) => groups.push(group),
                 None => found.push((passage, vec![group])),
@@ -83,7 +82,8 @@ pub async fn plans<'d>(pool: &PgPool, index: &Index, who: &Actor, dossier: &'d D
     found.sort_by_key(|(_, groups)| Reverse((groups[0].key.severity, groups.len())));
     let mut plans = Vec::new();
     for (passage, groups) in found.into_iter().take(MOST_RUNBOOKS) {
-        let steps = choose_steps(&documents::passages(pool, who, passage.document).await?, passage.id);
+        let runbook = knowledge::passage(store, dossier.incident.sensitivity, passage.id).await?;
+        let steps = runbook.map(|(_, passages)| choose_steps(&passages, passage.id)).unwrap_or_default();
         plans.push(Plan { targets: targets(dossier, &groups), passage, groups, steps });
     }
     Ok(plans)
@@ -126,7 +126,7 @@ fn targets<'d>(dossier: &'d Dossier, groups: &[&Group]) -> Vec<&'d Named> {
 pub async fn adopt(store: &Store, who: &Actor, id: IncidentId, passage: PassageId, line: usize) -> Result<TaskId> {
     who.require(Permission::ReadDocuments)?;
     let incident = super::get(&store.pool, who, id).await?;
-    let passage = knowledge::passage(&store.pool, incident.sensitivity, passage).await?;
+    let passage = knowledge::passage(store, incident.sensitivity, passage).await?.map(|(passage, _)| passage);
     let quote = |passage: Passage| -> Option<(DocumentId, Step)> {
         let step = steps(&passage).find(|step| step.line == line)?;
         (passage.trust > Trust::Untrusted).then_some((passage.document, step))
@@ -149,6 +149,10 @@ mod tests {
             heading: heading.into(),
             text: text.into(),
             trust: Trust::High,
+            version: 1,
+            category: Default::default(),
+            sensitivity: crate::domain::Sensitivity::Internal,
+            is_flagged: false,
         }
     }
 

@@ -1,36 +1,72 @@
-//! How do documents get in and out? Only Postgres changes here; each index catches up by revision.
+//! Which documents may someone see, and how is one withdrawn? Only Postgres changes; each index catches up by revision.
 
-use std::{io::Read, path::Path};
+use sqlx::{PgExecutor, PgPool};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use itertools::Itertools;
-use sha2::{Digest, Sha256};
-use sqlx::PgPool;
-
-use super::markdown::{self, Section};
 use crate::{
     audit::{Change, Event, Store},
-    domain::{Actor, DocumentId, Error, Job, Permission, Result, Sensitivity, Timestamp, Trust, text},
+    domain::{
+        Actor, DocumentId, Error, IncidentId, Job, Permission, Result, Sensitivity, SourceId, Timestamp, Trust, text,
+        vocabulary,
+    },
+    guard::injection,
     platform::{database, jobs},
     sources::{self, Kind, Settings, Source},
 };
 
 pub(super) const REVISION: &str = "documents";
-pub const MAX_BYTES: usize = 2 << 20;
 
-pub struct Document {
-    pub id: DocumentId,
-    pub path: String,
-    pub title: String,
-    pub trust: Trust,
-    pub sensitivity: Sensitivity,
-    pub added_by: String,
-    pub added_at: Timestamp,
+vocabulary! {
+    #[derive(Default)]
+    pub enum Category as "document_category" { #[default] Runbook, Ticket, Report, Note }
 }
 
-pub fn is_supported(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|found| ["md", "markdown", "txt"].iter().any(|known| found.eq_ignore_ascii_case(known)))
+/// A document as its latest version stands.
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub id: DocumentId,
+    pub source_id: SourceId,
+    pub source: String,
+    pub source_trust: Trust,
+    pub path: String,
+    pub category: Category,
+    /// The one that it is the report of.
+    pub incident: Option<IncidentId>,
+    pub version: i32,
+    pub title: String,
+    pub content_hash: Vec<u8>,
+    pub trust: Trust,
+    pub sensitivity: Sensitivity,
+    pub risk: f32,
+    pub quarantined: bool,
+    pub tampered: bool,
+    pub removed: bool,
+    pub added_by: String,
+    pub added_at: Timestamp,
+    pub reviewed_by: Option<String>,
+    pub reviewed_at: Option<Timestamp>,
+    /// How many documents match, on all pages.
+    pub matching: i64,
+}
+
+impl Document {
+    pub fn is_flagged(&self) -> bool {
+        self.risk >= injection::FLAGGED_FROM && self.reviewed_by.is_none()
+    }
+
+    pub fn awaits_review(&self) -> bool {
+        !self.removed && !self.tampered && (self.is_flagged() || self.trust < self.source_trust)
+    }
+
+    pub(super) fn event(&self, action: &str) -> Event {
+        Event::new(action, self.id).sensitivity(self.sensitivity).with("path", &self.path).with("version", self.version)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Filter<'a> {
+    pub ids: Option<&'a [DocumentId]>,
+    pub source: Option<SourceId>,
+    pub needing_attention: bool,
 }
 
 /// The source that holds documents with these labels, unless another is named.
@@ -40,115 +76,95 @@ pub async fn shelf(store: &Store, trust: Trust, sensitivity: Sensitivity) -> Res
     sources::named_or_new(store, &Actor::operator(), &name, Kind::Documents, &settings).await
 }
 
-/// Adds a document, or replaces the one that `source` has at the same path.
-pub async fn add(store: &Store, who: &Actor, source: &Source, path: &str, file: impl Read) -> Result<DocumentId> {
-    who.require(Permission::SubmitDocuments)?;
-    if source.sensitivity > who.clearance {
-        return Err(Error::Forbidden(format!("Your clearance does not reach {} documents.", source.sensitivity)));
-    }
-    let path = text::required("file name", path, 500)?;
-    let content = decode(&path, file)?;
-    let outline = markdown::outline(&content);
-    if outline.sections.is_empty() {
-        return Err(Error::Invalid(format!("{path} holds no text.")));
-    }
-    let stem = || Path::new(&path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let title = text::clip(&outline.title.unwrap_or_else(stem), 200);
-    let hash = Sha256::digest(&content).to_vec();
+/// Also one that was revoked.
+pub async fn get(db: impl PgExecutor<'_>, who: &Actor, id: DocumentId) -> Result<Document> {
+    list(db, who, Filter { ids: Some(&[id]), ..Filter::default() }, 0, 1).await?.pop().ok_or(Error::NotFound("document"))
+}
 
-    let (mut change, revision) = begin(store).await?;
-    let id = sqlx::query_scalar!(
-        "insert into documents (source_id, path, title, content, content_hash, revision, added_by)
-         values ($1, $2, $3, $4, $5, $6, $7)
-         on conflict (source_id, path) do update
-         set (title, content, content_hash, revision, added_by, added_at, removed) = ($3, $4, $5, $6, $7, now(), false)
-         returning id",
-        source.id.0,
-        path,
-        title,
-        content,
-        hash,
-        revision,
-        who.name,
+/// By title. Revoked ones are left out unless they are asked for by id.
+pub async fn list(
+    db: impl PgExecutor<'_>,
+    who: &Actor,
+    filter: Filter<'_>,
+    offset: i64,
+    limit: i64,
+) -> Result<Vec<Document>> {
+    let documents = sqlx::query_as!(
+        Document,
+        r#"select id as "id!: _", source_id as "source_id!: _", source as "source!", source_trust as "source_trust!",
+                  path as "path!", category as "category!", incident_id as "incident: _", version as "version!",
+                  title as "title!", content_hash as "content_hash!", trust as "trust!", sensitivity as "sensitivity!",
+                  risk as "risk!", quarantined as "quarantined!", tampered as "tampered!", removed as "removed!",
+                  added_by as "added_by!", added_at as "added_at!", reviewed_by, reviewed_at,
+                  count(*) over () as "matching!"
+           from shelved_documents
+           where sensitivity <= $1 and ($2 or incident_id is null)
+             and case when $3::bigint[] is null then not removed else id = any ($3) end
+             and ($4::bigint is null or source_id = $4)
+             and (not $5 or trust < source_trust or quarantined)
+           order by title, id offset $6 limit $7"#,
+        who.clearance as _,
+        sees_reports(who),
+        filter.ids as _,
+        filter.source as _,
+        filter.needing_attention,
+        offset,
+        limit,
     );
-    let id = id.fetch_one(&mut *change).await?;
-    let (headings, texts): (Vec<_>, Vec<_>) =
-        outline.sections.into_iter().map(|Section { heading, text }| (heading, text)).multiunzip();
-    sqlx::query!(
-        "with replaced as (delete from passages where document_id = $1)
-         insert into passages (document_id, heading, text) select $1, * from unnest($2::text[], $3::text[])",
-        id.0,
-        &headings,
-        &texts,
-    )
-    .execute(&mut *change)
-    .await?;
-    let event = Event::new("document.added", id).sensitivity(source.sensitivity).with("path", path);
-    change.commit(who, event.with("source", &source.name).with("sha256", hex::encode(hash))).await?;
-    Ok(id)
+    Ok(documents.fetch_all(db).await?)
 }
 
-fn decode(path: &str, file: impl Read) -> Result<String> {
-    if !is_supported(Path::new(path)) {
-        return Err(Error::Invalid(format!("{path} is not Markdown or text (.md, .markdown or .txt).")));
-    }
-    let mut content = String::new();
-    let mut decoder = DecodeReaderBytesBuilder::new().strip_bom(true).build(file).take(MAX_BYTES as u64 + 1);
-    decoder
-        .read_to_string(&mut content)
-        .map_err(|error| Error::Invalid(format!("{path}: {error}. Save it as UTF-8.")))?;
-    if content.len() > MAX_BYTES {
-        return Err(Error::Invalid(format!("{path} is larger than {} MB.", MAX_BYTES >> 20)));
-    }
-    Ok(text::storable(&content))
+/// The report of a closed incident is for those who may read the incident. Vigie itself holds no permission.
+pub(super) fn sees_reports(who: &Actor) -> bool {
+    who.may(Permission::ReadAlerts) || who.user.is_none()
 }
 
-pub async fn remove(store: &Store, who: &Actor, id: DocumentId) -> Result<()> {
+/// From this commit on, no search, suggestion or answer uses it.
+pub async fn revoke(store: &Store, who: &Actor, id: DocumentId) -> Result<()> {
     who.require(Permission::SubmitDocuments)?;
-    let document = get(&store.pool, who, id).await?;
-    let (mut change, revision) = begin(store).await?;
-    sqlx::query!(
-        "with gone as (delete from passages where document_id = $1)
-         update documents set removed = true, revision = $2 where id = $1",
-        id.0,
-        revision,
-    )
-    .execute(&mut *change)
-    .await?;
-    change
-        .commit(who, Event::new("document.removed", id).sensitivity(document.sensitivity).with("path", document.path))
-        .await
+    withdraw(store, who, id).await
 }
 
-/// A change to the documents, under its revision.
-async fn begin(store: &Store) -> Result<(Change, i64)> {
+pub(super) async fn withdraw(store: &Store, who: &Actor, id: DocumentId) -> Result<()> {
+    let (mut change, revision) = begin(store).await?;
+    let document = get(&mut *change, who, id).await?;
+    sqlx::query!("update documents set removed = true, removed_by = $2, revision = $3 where id = $1", id.0, who.name, revision)
+        .execute(&mut *change)
+        .await?;
+    change.commit(who, document.event("document.removed")).await
+}
+
+/// Withdraws, or brings back, all that a source holds.
+pub async fn revoke_source(store: &Store, who: &Actor, id: SourceId, revoked: bool) -> Result<()> {
+    who.require(Permission::ManageSources)?;
+    let source = sources::get(&store.pool, who, id).await?;
     let mut change = store.begin().await?;
-    let revision = database::next_revision(&mut change, REVISION).await?;
-    jobs::enqueue(&mut change, Job::MatchRunbooks).await?;
+    sqlx::query!("update sources set revoked = $2 where id = $1 and kind = 'documents'", id.0, revoked)
+        .execute(&mut *change)
+        .await?;
+    let revision = note_change(&mut change).await?;
+    sqlx::query!("update documents set revision = $2 where source_id = $1", id.0, revision).execute(&mut *change).await?;
+    change.commit(who, Event::new(if revoked { "source.revoked" } else { "source.restored" }, source.name)).await
+}
+
+/// All that a source holds, revoked or not.
+pub async fn ids_of(pool: &PgPool, source: SourceId) -> Result<Vec<DocumentId>> {
+    Ok(sqlx::query_scalar!("select id from documents where source_id = $1", source.0).fetch_all(pool).await?)
+}
+
+pub(super) async fn at(db: impl PgExecutor<'_>, source: SourceId, path: &str) -> Result<Option<DocumentId>> {
+    let id = sqlx::query_scalar!("select id from documents where source_id = $1 and path = $2", source.0, text::storable(path));
+    Ok(id.fetch_optional(db).await?)
+}
+
+/// A change to the documents, under its revision. One waits for another.
+pub(super) async fn begin(store: &Store) -> Result<(Change, i64)> {
+    let mut change = store.begin().await?;
+    let revision = note_change(&mut change).await?;
     Ok((change, revision))
 }
 
-pub async fn get(pool: &PgPool, who: &Actor, id: DocumentId) -> Result<Document> {
-    select(pool, who, Some(id)).await?.pop().ok_or(Error::NotFound("document"))
-}
-
-pub async fn list(pool: &PgPool, who: &Actor) -> Result<Vec<Document>> {
-    select(pool, who, None).await
-}
-
-async fn select(pool: &PgPool, who: &Actor, id: Option<DocumentId>) -> Result<Vec<Document>> {
-    let documents = sqlx::query_as!(
-        Document,
-        "select documents.id, path, title, trust, sensitivity, added_by, added_at
-         from documents join sources on sources.id = source_id
-         where not removed and sensitivity <= $1 and ($2::bigint is null or documents.id = $2) order by title",
-        who.clearance as _,
-        id as _,
-    );
-    Ok(documents.fetch_all(pool).await?)
-}
-
-pub async fn passages(pool: &PgPool, who: &Actor, id: DocumentId) -> Result<Vec<super::Passage>> {
-    let ids = sqlx::query_scalar!("select id from passages where document_id = $1", id.0).fetch_all(pool).await?;
-    super::search::visible(pool, who.clearance, &ids).await
+async fn note_change(change: &mut Change) -> Result<i64> {
+    jobs::enqueue(change, Job::MatchRunbooks).await?;
+    database::next_revision(change, REVISION).await
 }

@@ -1,9 +1,10 @@
-//! How are passages found by keyword?
+//! How does the search index follow Postgres?
 //!
-//! The index is derived, and can be deleted between starts. There is one shard for each sensitivity and trust class,
-//! so that not even a score depends on a document that the asker may not read.
+//! It is derived, and can be deleted between starts. There is one shard for each sensitivity and trust class, so that
+//! not even a score depends on a document that the asker may not read.
 
 use std::{
+    collections::HashMap,
     fs::{self, DirBuilder},
     os::unix::fs::DirBuilderExt,
     path::Path,
@@ -12,58 +13,50 @@ use std::{
 
 use itertools::Itertools;
 use sqlx::PgPool;
-use tantivy::{
-    IndexReader, IndexWriter, ReloadPolicy, Searcher, Term,
-    collector::TopDocs,
-    directory::{Directory, MmapDirectory, RamDirectory},
-    doc,
-    query::{Bm25StatisticsProvider, BooleanQuery},
-    schema::{FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions},
-    tokenizer::{AsciiFoldingFilter, Language, LowerCaser, SimpleTokenizer, Stemmer, StopWordFilter, TextAnalyzer},
-};
-use tokio::sync::Mutex;
+use tantivy::directory::{Directory, MmapDirectory, RamDirectory};
+use tokio::sync::{Mutex, OwnedMutexGuard};
 
-use super::documents::REVISION;
+use super::{
+    documents::REVISION,
+    embedding::Vector,
+    review::Part,
+    shard::{Entry, Fields, Meaning, Shard},
+};
 use crate::{
-    domain::{Clearance, DocumentId, PassageId, Result, Sensitivity, Trust},
+    domain::{DocumentId, PassageId, Result, Sensitivity, SourceId, Trust},
+    model::Embedder,
     platform::database,
 };
 
-const ANALYZER: &str = "prose";
-const WRITER_BYTES: usize = 15_000_000;
-const MAX_QUERY_WORDS: usize = 64;
+/// Kept beside the first shard, and written once every shard has committed.
+const REACHED_FILE: &str = "reached";
+const DOCUMENTS_AT_ONCE: usize = 250;
 
+/// Cheap to clone.
 #[derive(Clone)]
 pub struct Index {
-    shards: Arc<Vec<Shard>>,
-    fields: Fields,
-    /// The revision that every shard has reached.
-    revision: Arc<Mutex<i64>>,
+    pub(super) shards: Arc<Vec<Shard>>,
+    pub(super) fields: Fields,
+    pub embedder: Embedder,
+    reached: Arc<Mutex<Reached>>,
 }
 
-struct Shard {
-    labels: (Sensitivity, Trust),
-    index: tantivy::Index,
-    reader: IndexReader,
-}
-
-#[derive(Clone, Copy)]
-struct Fields {
-    document: Field,
-    passage: Field,
-    headings: Field,
-    text: Field,
+/// Revisions of the documents. Vectors are in memory, so they start from nothing.
+#[derive(Clone, Copy, Default)]
+struct Reached {
+    terms: i64,
+    vectors: i64,
 }
 
 struct Changed {
-    document: DocumentId,
+    id: DocumentId,
+    source: SourceId,
     sensitivity: Sensitivity,
     trust: Trust,
     title: String,
-    /// Nothing for a document that was removed.
-    passage: Option<PassageId>,
-    heading: Option<String>,
-    text: Option<String>,
+    version: i32,
+    revision: i64,
+    is_in_use: bool,
 }
 
 impl Index {
@@ -87,142 +80,105 @@ impl Index {
         Self::open(|_| Ok(Box::new(RamDirectory::create())))
     }
 
-    fn open(directory: impl Fn(&str) -> anyhow::Result<Box<dyn Directory>>) -> anyhow::Result<Self> {
-        let indexing =
-            TextFieldIndexing::default().set_tokenizer(ANALYZER).set_index_option(IndexRecordOption::WithFreqs);
-        let prose = TextOptions::default().set_indexing_options(indexing);
-        let mut schema = Schema::builder();
-        let fields = Fields {
-            document: schema.add_i64_field("document", INDEXED),
-            passage: schema.add_i64_field("passage", FAST),
-            headings: schema.add_text_field("headings", prose.clone()),
-            text: schema.add_text_field("text", prose),
-        };
-        let schema = schema.build();
-
-        let (mut shards, mut revision) = (Vec::new(), i64::MAX);
-        for (&sensitivity, &trust) in Sensitivity::ALL.iter().cartesian_product(Trust::ALL) {
-            let index = tantivy::Index::open_or_create(directory(&format!("{sensitivity}-{trust}"))?, schema.clone())?;
-            anyhow::ensure!(index.validate_checksum()?.is_empty(), "a file does not match its checksum");
-            index.tokenizers().register(ANALYZER, analyzer());
-            revision = revision.min(index.load_metas()?.payload.map_or(Ok(0), |revision| revision.parse())?);
-            let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
-            shards.push(Shard { labels: (sensitivity, trust), index, reader });
-        }
-        Ok(Self { shards: Arc::new(shards), fields, revision: Arc::new(Mutex::new(revision)) })
+    pub fn with(self, embedder: Embedder) -> Self {
+        Self { embedder, ..self }
     }
 
-    pub(super) async fn catch_up(&self, pool: &PgPool) -> Result<()> {
-        let mut reached = self.revision.clone().lock_owned().await;
-        let latest = database::revision(pool, REVISION).await?;
-        if latest == *reached {
+    fn open(directory: impl Fn(&str) -> anyhow::Result<Box<dyn Directory>>) -> anyhow::Result<Self> {
+        let (fields, schema) = Fields::schema();
+        let open = |(&sensitivity, &trust)| {
+            Shard::open((sensitivity, trust), directory(&format!("{sensitivity}-{trust}"))?, schema.clone())
+        };
+        let (shards, existed): (Vec<_>, Vec<_>) =
+            Sensitivity::ALL.iter().cartesian_product(Trust::ALL).map(open).process_results(|all| all.unzip())?;
+        let (beside, file) = (shards[0].directory(), Path::new(REACHED_FILE));
+        if existed.contains(&false) {
+            beside.atomic_write(file, b"0")?;
+        }
+        let reached = Reached { terms: String::from_utf8(beside.atomic_read(file)?)?.parse()?, vectors: 0 };
+        Ok(Self { shards: Arc::new(shards), fields, embedder: Embedder::absent(), reached: Arc::new(Mutex::new(reached)) })
+    }
+
+    /// In a task of its own, so that a cancelled request cannot let a second writer in.
+    pub async fn catch_up(&self, pool: &PgPool) -> Result<()> {
+        let (latest, reached) = (database::revision(pool, REVISION).await?, self.reached.clone().lock_owned().await);
+        if (reached.terms, reached.vectors) == (latest, latest) {
             return Ok(());
         }
+        tokio::spawn(self.clone().follow(pool.clone(), reached)).await?
+    }
+
+    async fn follow(self, pool: PgPool, mut reached: OwnedMutexGuard<Reached>) -> Result<()> {
+        let latest = database::revision(&pool, REVISION).await?;
         // An index that is ahead belongs to a database that was since restored or replaced.
-        let since = if latest < *reached { 0 } else { *reached };
+        if latest < reached.terms || reached.terms == 0 {
+            *reached = Reached::default();
+            self.blocking(|index| index.shards.iter().try_for_each(Shard::clear)).await?;
+        }
         let changed = sqlx::query_as!(
             Changed,
-            r#"select documents.id as document, sensitivity, trust, title,
-                      passages.id as "passage?", heading as "heading?", text as "text?"
-               from documents join sources on sources.id = source_id left join passages on document_id = documents.id
-               where revision > $1"#,
-            since,
+            r#"select id as "id!: _", source_id as "source!: _", sensitivity as "sensitivity!", trust as "trust!",
+                      title as "title!", version as "version!", revision as "revision!",
+                      not (removed or quarantined) as "is_in_use!"
+               from shelved_documents where revision > $1 order by id"#,
+            reached.terms.min(reached.vectors),
         );
-        let (changed, index) = (changed.fetch_all(pool).await?, self.clone());
-        // The lock moves along, so that a cancelled request cannot let a second writer in.
-        tokio::task::spawn_blocking(move || {
-            index.shards.iter().try_for_each(|shard| shard.apply(index.fields, &changed, since == 0, latest))?;
-            *reached = latest;
-            anyhow::Ok(())
-        })
-        .await??;
+        for batch in changed.fetch_all(&pool).await?.chunks(DOCUMENTS_AT_ONCE) {
+            self.take_terms(&pool, batch.iter().filter(|it| it.revision > reached.terms).collect()).await?;
+            self.take_vectors(&pool, batch).await?;
+        }
+        self.shards[0].directory().atomic_write(Path::new(REACHED_FILE), latest.to_string().as_bytes())?;
+        *reached = Reached { terms: latest, vectors: latest };
         Ok(())
     }
 
-    /// The query is only ever a bag of words: it has no syntax for an attacker to use.
-    pub(super) async fn hits(&self, clearance: Clearance, query: &str, limit: usize) -> Result<Vec<(PassageId, f32)>> {
-        let words = words(query);
-        let terms = words.iter().take(MAX_QUERY_WORDS).cartesian_product([self.fields.headings, self.fields.text]);
-        let query =
-            BooleanQuery::new_multiterms_query(terms.map(|(word, field)| Term::from_field_text(field, word)).collect());
-        let readable = self.shards.iter().filter(|shard| shard.labels.0 <= clearance);
-        let readable = Readable(readable.map(|shard| shard.reader.searcher()).collect());
-        Ok(tokio::task::spawn_blocking(move || readable.search(&query, limit)).await??)
+    async fn take_terms(&self, pool: &PgPool, changed: Vec<&Changed>) -> Result<()> {
+        let (ids, versions): (Vec<_>, Vec<_>) = changed.iter().filter(|it| it.is_in_use).map(|it| (it.id.0, it.version)).unzip();
+        let rows = sqlx::query!(
+            "select document_id, id, heading, text from passages
+             join unnest($1::bigint[], $2::integer[]) as wanted (document_id, version) using (document_id, version) order by id",
+            &ids,
+            &versions,
+        );
+        let rows = rows.fetch_all(pool).await?.into_iter();
+        let mut parts = rows.map(|it| (it.document_id, Part { id: it.id, heading: it.heading, text: it.text })).into_group_map();
+        let entry = |it: &&Changed| {
+            let (labels, title) = ((it.sensitivity, it.trust), it.title.clone());
+            Some(Entry { id: it.id, source: it.source, labels, title, parts: parts.remove(&it.id.0)? })
+        };
+        let (entries, ids) = (changed.iter().filter_map(entry).collect_vec(), changed.iter().map(|it| it.id).collect_vec());
+        self.blocking(move |index| index.shards.iter().try_for_each(|shard| shard.replace(index.fields, &ids, &entries))).await
     }
-}
 
-impl Shard {
-    fn apply(&self, fields: Fields, changed: &[Changed], from_scratch: bool, revision: i64) -> tantivy::Result<()> {
-        let mut writer: IndexWriter = self.index.writer_with_num_threads(1, WRITER_BYTES)?;
-        if from_scratch {
-            writer.delete_all_documents()?;
+    async fn take_vectors(&self, pool: &PgPool, changed: &[Changed]) -> Result<()> {
+        let (ids, versions): (Vec<_>, Vec<_>) = changed.iter().filter(|it| it.is_in_use).map(|it| (it.id.0, it.version)).unzip();
+        let rows = sqlx::query!(
+            "select document_id, id, vector from passages join embeddings on passage_id = id
+             join unnest($1::bigint[], $2::integer[]) as wanted (document_id, version) using (document_id, version) order by id",
+            &ids,
+            &versions,
+        );
+        let rows = rows.fetch_all(pool).await?.into_iter();
+        let mut vectors: HashMap<_, Vec<(PassageId, _)>> =
+            rows.map(|it| (it.document_id, (it.id, Vector::from_bytes(&it.vector)))).into_group_map();
+        for (document, shard) in changed.iter().cartesian_product(self.shards.iter()) {
+            let is_here = shard.labels == (document.sensitivity, document.trust);
+            let passages = is_here.then(|| vectors.remove(&document.id.0)).flatten();
+            let meaning = passages.map(|passages| Meaning {
+                source: document.source,
+                whole: Vector::mean(passages.iter().map(|(_, vector)| vector)),
+                passages,
+            });
+            shard.set_meaning(document.id, meaning);
         }
-        for document in changed.iter().map(|row| row.document).unique() {
-            writer.delete_term(Term::from_field_i64(fields.document, document.0));
-        }
-        for row in changed.iter().filter(|row| (row.sensitivity, row.trust) == self.labels) {
-            if let (Some(passage), Some(heading), Some(text)) = (row.passage, &row.heading, &row.text) {
-                writer.add_document(doc!(
-                    fields.document => row.document.0,
-                    fields.passage => passage.0,
-                    fields.headings => format!("{} {heading}", row.title),
-                    fields.text => text.as_str(),
-                ))?;
-            }
-        }
-        let mut commit = writer.prepare_commit()?;
-        commit.set_payload(&revision.to_string());
-        commit.commit()?;
-        writer.wait_merging_threads()?;
-        self.reader.reload()
-    }
-}
-
-/// The shards that one asker may read, scored as if they were one index.
-struct Readable(Vec<Searcher>);
-
-impl Readable {
-    fn search(&self, query: &BooleanQuery, limit: usize) -> anyhow::Result<Vec<(PassageId, f32)>> {
-        let mut hits = Vec::new();
-        for searcher in self.0.iter().filter(|searcher| searcher.num_docs() > 0) {
-            let top = TopDocs::with_limit(limit.max(1)).order_by_score();
-            for (score, address) in searcher.search_with_statistics_provider(query, &top, self)? {
-                let passages = searcher.segment_reader(address.segment_ord).fast_fields().i64("passage")?;
-                hits.extend(passages.first(address.doc_id).map(|id| (PassageId(id), score)));
-            }
-        }
-        hits.sort_by(|a, b| b.1.total_cmp(&a.1));
-        hits.truncate(limit);
-        Ok(hits)
-    }
-}
-
-impl Bm25StatisticsProvider for Readable {
-    fn total_num_tokens(&self, field: Field) -> tantivy::Result<u64> {
-        self.0.iter().map(|searcher| searcher.total_num_tokens(field)).sum()
+        Ok(())
     }
 
-    fn total_num_docs(&self) -> tantivy::Result<u64> {
-        self.0.iter().map(Searcher::total_num_docs).sum()
+    pub(super) async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> tantivy::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let index = self.clone();
+        Ok(tokio::task::spawn_blocking(move || work(&index)).await?.map_err(anyhow::Error::new)?)
     }
-
-    fn doc_freq(&self, term: &Term) -> tantivy::Result<u64> {
-        self.0.iter().map(|searcher| searcher.doc_freq(term)).sum()
-    }
-}
-
-/// As the index spells them, each once.
-pub(super) fn words(text: &str) -> Vec<String> {
-    let mut words = Vec::new();
-    analyzer().token_stream(text).process(&mut |token| words.push(token.text.clone()));
-    words.into_iter().unique().collect()
-}
-
-fn analyzer() -> TextAnalyzer {
-    TextAnalyzer::builder(SimpleTokenizer::default())
-        .filter(LowerCaser)
-        .filter(StopWordFilter::new(Language::English).expect("tantivy ships English stop words"))
-        .filter(AsciiFoldingFilter)
-        .filter(Stemmer::new(Language::English))
-        .build()
 }

@@ -21,6 +21,16 @@ pub struct Entry {
     pub source: Option<Source>,
     #[serde(default)]
     pub test_only: bool,
+    /// What to fetch and convert, where the source has no GGUF file.
+    #[serde(default)]
+    pub parts: Vec<Part>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Part {
+    pub file: String,
+    pub bytes: u64,
+    pub sha256: String,
 }
 
 /// A place on the Hugging Face hub.
@@ -33,6 +43,7 @@ pub struct Source {
 #[derive(Deserialize)]
 struct Catalog {
     chat: Vec<Entry>,
+    embedding: Entry,
 }
 
 static CATALOG: LazyLock<Catalog> =
@@ -41,6 +52,14 @@ static CATALOG: LazyLock<Catalog> =
 /// The chat models, best first.
 pub fn entries() -> &'static [Entry] {
     &CATALOG.chat
+}
+
+pub fn embedding() -> &'static Entry {
+    &CATALOG.embedding
+}
+
+pub fn all() -> impl Iterator<Item = &'static Entry> {
+    entries().iter().chain([embedding()])
 }
 
 /// Shared by all data directories. `models/convert.py` finds it the same way.

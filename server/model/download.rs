@@ -13,15 +13,15 @@ use reqwest::{StatusCode, header};
 use tokio::fs::{self, File};
 use tokio::io::AsyncWriteExt;
 
-use super::catalog::{self, Entry, Source};
+use super::catalog::{self, Entry, Part, Source};
+use super::conversion;
 
 const HUB: &str = "https://huggingface.co";
 
 /// Installs a model of the catalog, the best one unless named.
 pub async fn pull(name: Option<&str>) -> anyhow::Result<PathBuf> {
-    let entries = catalog::entries();
-    let entry = entries.iter().find(|entry| name.is_none_or(|name| entry.name == name)).with_context(|| {
-        let names = entries.iter().map(|entry| &entry.name).join(", ");
+    let entry = catalog::all().find(|entry| name.is_none_or(|name| entry.name == name)).with_context(|| {
+        let names = catalog::all().map(|entry| &entry.name).join(", ");
         format!("No model is named {:?}. Choose one of: {names}.", name.unwrap_or_default())
     })?;
     let hub = std::env::var("HF_ENDPOINT").ok().filter(|hub| !hub.is_empty());
@@ -33,6 +33,9 @@ pub async fn download(entry: &Entry, hub: &str, folder: &Path) -> anyhow::Result
     let target = folder.join(&entry.file);
     if target.is_file() && sha256(&target).await? == entry.sha256 {
         return Ok(target);
+    }
+    if !entry.parts.is_empty() {
+        return build(entry, hub, folder).await;
     }
     let Some(Source { repository, revision }) = &entry.source else {
         bail!(
@@ -62,6 +65,21 @@ pub async fn download(entry: &Entry, hub: &str, folder: &Path) -> anyhow::Result
         );
     }
     fs::rename(&partial, &target).await?;
+    Ok(target)
+}
+
+async fn build(entry: &Entry, hub: &str, folder: &Path) -> anyhow::Result<PathBuf> {
+    let (parts, target) = (folder.join(format!("{}.parts", entry.file)), folder.join(&entry.file));
+    for Part { file, bytes, sha256 } in entry.parts.iter().cloned() {
+        Box::pin(download(&Entry { file, bytes, sha256, parts: Vec::new(), ..entry.clone() }, hub, &parts)).await?;
+    }
+    let (source, draft) = (parts.clone(), parts.join(&entry.file));
+    let output = draft.clone();
+    tokio::task::spawn_blocking(move || conversion::convert(&source, &output)).await??;
+    let found = sha256(&draft).await?;
+    ensure!(found == entry.sha256, "Converting gave SHA-256 {found}, not the pinned {}.", entry.sha256);
+    fs::rename(&draft, &target).await?;
+    fs::remove_dir_all(&parts).await?;
     Ok(target)
 }
 

@@ -4,7 +4,9 @@
 //! [`Model`], wait for a [`Turn`], and ask.
 
 pub mod catalog;
+mod conversion;
 mod download;
+mod embedder;
 mod process;
 mod protocol;
 mod supervisor;
@@ -15,10 +17,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::OwnedMutexGuard;
+use tokio::sync::{OwnedMutexGuard, watch};
 
 pub use self::download::{download, pull};
-pub use self::protocol::{Answer, CacheSlot, Card, ModelError, Reply, Request, Segment, SegmentKind};
+pub use self::embedder::Embedder;
+pub use self::protocol::{Answer, CacheSlot, Card, ModelError, Purpose, Reply, Request, Segment, SegmentKind};
 use self::supervisor::Supervisor;
 use self::turns::Turns;
 pub use self::turns::Urgency;
@@ -61,7 +64,11 @@ impl Model {
 
     /// As [`Model::start`], restarting a worker whose answer makes no progress for `patience`.
     pub fn start_with_patience(program: PathBuf, file: PathBuf, patience: Duration) -> Self {
-        Self::new(Backend::Worker(Supervisor::start(program, file, patience)))
+        Self::supervised(program, file, Purpose::Chat, patience)
+    }
+
+    fn supervised(program: PathBuf, file: PathBuf, purpose: Purpose, patience: Duration) -> Self {
+        Self::new(Backend::Worker(Supervisor::start(program, file, purpose, patience)))
     }
 
     /// A scripted model, to test what happens when a model does its worst.
@@ -115,9 +122,14 @@ pub struct Turn {
 impl Turn {
     /// A crash or a time-out restarts the worker and retries once. Safe to cancel.
     pub async fn ask(&mut self, request: &Request) -> Result<Reply, ModelError> {
+        self.stream(request, watch::Sender::default()).await
+    }
+
+    /// As [`Self::ask`], with `text` holding what is written so far. Cancelling stops the worker within a token.
+    pub async fn stream(&mut self, request: &Request, text: watch::Sender<String>) -> Result<Reply, ModelError> {
         match &*self.backend {
             Backend::Absent => Err(ModelError::Absent),
-            Backend::Worker(supervisor) => supervisor.ask(request.clone()).await,
+            Backend::Worker(supervisor) => supervisor.ask(request.clone(), text).await,
             Backend::StandIn(_, answer) => answer(request),
         }
     }

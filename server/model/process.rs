@@ -8,10 +8,11 @@ use std::time::Duration;
 use itertools::Itertools;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
-use super::protocol::{Event, Request};
+use super::protocol::{Event, INTERRUPT, Purpose, Request};
 use crate::domain::text::clip;
 
 /// Why a worker can no longer be used.
@@ -28,10 +29,11 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub fn spawn(program: &Path, file: &Path) -> std::io::Result<Self> {
+    pub fn spawn(program: &Path, file: &Path, purpose: Purpose) -> std::io::Result<Self> {
         let mut child = Command::new(program)
             .arg("model-worker")
             .arg(std::path::absolute(file)?)
+            .arg(<&str>::from(purpose))
             .env_clear()
             // Otherwise llama.cpp starts a debugger when it aborts.
             .env("GGML_NO_BACKTRACE", "1")
@@ -57,17 +59,26 @@ impl Process {
     }
 
     pub async fn send(&mut self, request: &Request, patience: Duration) -> Result<(), Fault> {
-        let line = serde_json::to_string(request).expect("a request is plain data") + "\n";
+        self.write(&serde_json::to_string(request).expect("a request is plain data"), patience).await
+    }
+
+    pub async fn interrupt(&mut self, patience: Duration) -> Result<(), Fault> {
+        self.write(INTERRUPT, patience).await
+    }
+
+    async fn write(&mut self, line: &str, patience: Duration) -> Result<(), Fault> {
+        let line = format!("{line}\n");
         let written = timeout(patience, self.requests.write_all(line.as_bytes())).await;
         written.map_err(|_| Fault::Hung)?.map_err(|_| Fault::Died)
     }
 
-    /// The next event other than progress, which only renews `patience`.
-    pub async fn receive(&mut self, patience: Duration) -> Result<Event, Fault> {
+    /// The next event other than progress, which renews `patience`. Safe to cancel.
+    pub async fn receive(&mut self, patience: Duration, text: &watch::Sender<String>) -> Result<Event, Fault> {
         loop {
             let line = timeout(patience, self.events.next_line()).await.map_err(|_| Fault::Hung)?;
             match line.ok().flatten().and_then(|line| serde_json::from_str(&line).ok()).ok_or(Fault::Died)? {
                 Event::Progress => {}
+                Event::Wrote(so_far) => drop(text.send_replace(so_far)),
                 event => return Ok(event),
             }
         }

@@ -32,7 +32,20 @@ pub enum Answer {
     Choice { lead_in: String, options: Vec<String> },
     /// Generates greedily, within a GBNF grammar's rule `root` if there is one.
     Text { grammar: Option<String>, max_tokens: u32 },
+    /// Of an embedding model, which reads these in place of the segments.
+    Vectors { texts: Vec<String> },
 }
+
+/// What a worker's model is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Purpose {
+    Chat,
+    Embedding,
+}
+
+/// A line that the worker takes in place of a request, to give up the answer that it is working on.
+pub(super) const INTERRUPT: &str = "interrupt";
 
 /// Each slot keeps what it last read, so that one task's prompts do not evict another's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -64,6 +77,7 @@ pub struct Reply {
     pub cached_tokens: u32,
     /// Equals `max_tokens` when the limit ended the text.
     pub generated_tokens: u32,
+    pub vectors: Vec<Vec<f32>>,
 }
 
 /// Which model is answering.
@@ -73,6 +87,13 @@ pub struct Card {
     pub sha256: String,
     pub parameters: u64,
     pub test_only: bool,
+}
+
+impl Card {
+    /// A smaller model's interpretation passes the checks but says nothing, so it is only asked to choose and quote.
+    pub fn is_capable(&self) -> bool {
+        self.parameters >= 1_000_000_000
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
@@ -96,6 +117,8 @@ pub enum ModelError {
 pub(super) enum Event {
     /// A sign of life, so that a slow answer is not taken for a hung one.
     Progress,
+    /// All the text so far.
+    Wrote(String),
     Loaded(Result<Card, String>),
     Answered(Result<Reply, ModelError>),
 }

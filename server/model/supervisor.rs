@@ -10,12 +10,16 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::Status;
 use super::process::{Fault, Process};
-use super::protocol::{Card, Event, ModelError, Reply, Request};
+use super::protocol::{Card, Event, ModelError, Purpose, Reply, Request};
 
 /// Enough to hash and map tens of gigabytes from a slow disk.
 const LOAD_LIMIT: Duration = Duration::from_secs(15 * 60);
 
-type Question = (Request, oneshot::Sender<Result<Reply, ModelError>>);
+struct Question {
+    request: Request,
+    text: watch::Sender<String>,
+    caller: oneshot::Sender<Result<Reply, ModelError>>,
+}
 
 #[derive(Clone)]
 struct State {
@@ -30,10 +34,10 @@ pub(super) struct Supervisor {
 }
 
 impl Supervisor {
-    pub fn start(program: PathBuf, file: PathBuf, patience: Duration) -> Self {
+    pub fn start(program: PathBuf, file: PathBuf, purpose: Purpose, patience: Duration) -> Self {
         let (questions, inbox) = mpsc::channel(1);
         let (report, state) = watch::channel(State { status: Status::Loading, pid: None });
-        let task = Task { program, file, patience, state: report, idle: None };
+        let task = Task { program, file, purpose, patience, state: report, idle: None };
         Self { questions, state, _task: AbortOnDropHandle::new(tokio::spawn(task.run(inbox))) }
     }
 
@@ -54,9 +58,9 @@ impl Supervisor {
         }
     }
 
-    pub async fn ask(&self, request: Request) -> Result<Reply, ModelError> {
+    pub async fn ask(&self, request: Request, text: watch::Sender<String>) -> Result<Reply, ModelError> {
         let (caller, reply) = oneshot::channel();
-        self.questions.send((request, caller)).await.map_err(|_| shutting_down())?;
+        self.questions.send(Question { request, text, caller }).await.map_err(|_| shutting_down())?;
         reply.await.map_err(|_| shutting_down())?
     }
 }
@@ -68,6 +72,7 @@ fn shutting_down() -> ModelError {
 struct Task {
     program: PathBuf,
     file: PathBuf,
+    purpose: Purpose,
     patience: Duration,
     state: watch::Sender<State>,
     /// A loaded worker with nothing to do.
@@ -92,30 +97,36 @@ impl Task {
                     self.set_pid(None);
                 }
                 question = inbox.recv() => {
-                    let Some((request, caller)) = question else { return };
-                    if !caller.is_closed() {
-                        let _ = caller.send(self.answer(&request).await);
+                    let Some(mut question) = question else { return };
+                    if !question.caller.is_closed() {
+                        let outcome = self.answer(&mut question).await;
+                        let _ = question.caller.send(outcome);
                     }
                 }
             }
         }
     }
 
-    async fn answer(&mut self, request: &Request) -> Result<Reply, ModelError> {
-        match self.try_answer(request).await {
-            Err(ModelError::Crashed(_) | ModelError::TimedOut) => self.try_answer(request).await,
+    async fn answer(&mut self, question: &mut Question) -> Result<Reply, ModelError> {
+        match self.try_answer(question).await {
+            Err(ModelError::Crashed(_) | ModelError::TimedOut) if !question.caller.is_closed() => self.try_answer(question).await,
             outcome => outcome,
         }
     }
 
-    async fn try_answer(&mut self, request: &Request) -> Result<Reply, ModelError> {
+    async fn try_answer(&mut self, question: &mut Question) -> Result<Reply, ModelError> {
         let mut worker = match self.idle.take() {
             Some(worker) => worker,
             None => self.load().await?,
         };
         let exchange = async {
-            worker.send(request, self.patience).await?;
-            worker.receive(self.patience).await
+            worker.send(&question.request, self.patience).await?;
+            tokio::select! {
+                outcome = worker.receive(self.patience, &question.text) => return outcome,
+                () = question.caller.closed() => {}
+            }
+            worker.interrupt(self.patience).await?;
+            worker.receive(self.patience, &question.text).await
         };
         let hung = match exchange.await {
             Ok(Event::Answered(outcome)) => {
@@ -150,10 +161,10 @@ impl Task {
     }
 
     async fn try_load(&self) -> Result<Process, LoadFailure> {
-        let mut worker = Process::spawn(&self.program, &self.file)
+        let mut worker = Process::spawn(&self.program, &self.file, self.purpose)
             .map_err(|error| LoadFailure::Refused(format!("{} did not start: {error}", self.program.display())))?;
         self.set_pid(worker.pid());
-        let outcome = worker.receive(LOAD_LIMIT).await;
+        let outcome = worker.receive(LOAD_LIMIT, &watch::Sender::default()).await;
         if let Ok(Event::Loaded(Ok(card))) = outcome {
             self.state.send_modify(|state| state.status = Status::Ready(card));
             return Ok(worker);

@@ -6,7 +6,7 @@ use anyhow::Context;
 use sqlx::{PgConnection, PgExecutor, PgPool, Postgres, Transaction, postgres::PgPoolOptions};
 
 use super::{DataDir, private_postgres::PrivatePostgres};
-use crate::domain::{Error, Result, Timestamp};
+use crate::domain::{ConnectorId, Error, Result, Timestamp};
 
 pub struct Database {
     pub pool: PgPool,
@@ -24,7 +24,7 @@ impl Database {
                 (private.options(), Some(private))
             }
         };
-        let pool = PgPoolOptions::new().max_connections(16).acquire_timeout(Duration::from_secs(10));
+        let pool = PgPoolOptions::new().max_connections(32).acquire_timeout(Duration::from_secs(10));
         let pool = pool.connect_with(options).await.context("cannot connect to Postgres")?;
         sqlx::migrate!().run(&pool).await.context("cannot migrate the database")?;
         Ok(Self { pool, _private: private })
@@ -42,7 +42,7 @@ pub enum Lock {
     SignIn = 1,
     Users,
     Incidents,
-    Blocklist,
+    Questions,
     /// Taken last, by every change.
     AuditChain,
 }
@@ -52,6 +52,11 @@ pub async fn lock(db: &mut PgConnection, lock: Lock) -> Result<()> {
     const NAMESPACE: i32 = i32::from_be_bytes(*b"VIGI");
     sqlx::query!("select from pg_advisory_xact_lock($1, $2)", NAMESPACE, lock as i32).execute(db).await?;
     Ok(())
+}
+
+/// Whether it was free. It is held until the transaction ends.
+pub async fn try_lock_connector(db: &mut PgConnection, connector: ConnectorId) -> Result<bool> {
+    Ok(sqlx::query_scalar!(r#"select pg_try_advisory_xact_lock($1) as "taken!""#, connector.0).fetch_one(db).await?)
 }
 
 pub async fn revision(db: impl PgExecutor<'_>, name: &str) -> Result<i64> {

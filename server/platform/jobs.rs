@@ -11,32 +11,59 @@ use crate::domain::{Job, Lane, Result, Timestamp, text};
 const LEASE: Duration = Duration::from_secs(15);
 const MAX_ATTEMPTS: i32 = 8;
 
+/// A job and its place in the queue.
+#[derive(Clone, Copy)]
+pub struct Ranked {
+    pub job: Job,
+    /// The source or user that it is for. Within a lane, shares take turns, so one's flood does not slow the others.
+    pub share: i64,
+    /// Within a share, a higher number runs first.
+    pub rank: i32,
+}
+
 pub async fn enqueue(db: &mut PgConnection, job: Job) -> Result<()> {
-    insert(db, &[(job, 0)], None).await
+    insert(db, &[Ranked { job, share: 0, rank: 0 }], None).await
 }
 
 pub async fn enqueue_at(db: &mut PgConnection, job: Job, time: Timestamp) -> Result<()> {
-    insert(db, &[(job, 0)], Some(time)).await
+    insert(db, &[Ranked { job, share: 0, rank: 0 }], Some(time)).await
 }
 
-/// Within a lane, a higher number runs first.
-pub async fn enqueue_ranked(db: &mut PgConnection, jobs: &[(Job, i32)]) -> Result<()> {
+pub async fn enqueue_ranked(db: &mut PgConnection, jobs: &[Ranked]) -> Result<()> {
     insert(db, jobs, None).await
 }
 
-async fn insert(db: &mut PgConnection, jobs: &[(Job, i32)], time: Option<Timestamp>) -> Result<()> {
-    let bodies: Vec<_> = jobs.iter().map(|(job, _)| Json(job)).collect();
-    let (lanes, priorities): (Vec<Lane>, Vec<i32>) = jobs.iter().map(|(job, rank)| (job.lane(), rank)).unzip();
+async fn insert(db: &mut PgConnection, jobs: &[Ranked], time: Option<Timestamp>) -> Result<()> {
+    let (bodies, lanes, shares, ranks): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
+        jobs.iter().map(|it| (Json(it.job), it.job.lane(), it.share, it.rank)).collect();
     // Updating a waiting twin locks it, so it cannot start before this transaction's data is visible.
     sqlx::query!(
-        "insert into jobs (job, lane, priority, run_at)
-         select *, coalesce($4, now()) from unnest($1::jsonb[], $2::job_lane[], $3::integer[])
+        "insert into jobs (job, lane, share, priority, run_at)
+         select *, coalesce($5, now()) from unnest($1::jsonb[], $2::job_lane[], $3::bigint[], $4::integer[])
          on conflict (job) where attempts = 0
          do update set priority = excluded.priority, run_at = least(jobs.run_at, excluded.run_at)",
         bodies as _,
         lanes as _,
-        &priorities,
+        &shares,
+        &ranks,
         time,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// Drops a share's least urgent waiting jobs past the first `kept`. For work that is asked for again later.
+pub async fn trim(db: &mut PgConnection, lane: Lane, share: i64, kept: i64) -> Result<()> {
+    sqlx::query!(
+        "delete from jobs where id in (
+             select id from jobs where id in (
+                 select id from jobs where lane = $1 and share = $2 and failed_at is null order by priority desc, id offset $3
+             ) and attempts = 0 for update skip locked
+         )",
+        lane as _,
+        share,
+        kept,
     )
     .execute(db)
     .await?;
@@ -47,18 +74,33 @@ pub struct Claim {
     id: i64,
     attempts: i32,
     pub job: Job,
+    pub share: i64,
 }
 
-pub async fn claim(pool: &PgPool, lane: Lane) -> Result<Option<Claim>> {
+/// The best job of the next share after `served`, or else of the first. Work for the model waits while it is stopped.
+pub async fn claim(pool: &PgPool, lane: Lane, served: Option<i64>) -> Result<Option<Claim>> {
+    if let Some(served) = served
+        && let Some(claim) = claim_after(pool, lane, served).await?
+    {
+        return Ok(Some(claim));
+    }
+    claim_after(pool, lane, i64::MIN).await
+}
+
+async fn claim_after(pool: &PgPool, lane: Lane, served: i64) -> Result<Option<Claim>> {
     let row = sqlx::query!(
         r#"update jobs set attempts = attempts + 1, run_at = now() + make_interval(secs => $2)
-           where id = (select id from jobs where lane = $1 and failed_at is null and run_at <= now()
-                       order by priority desc, id limit 1 for update skip locked)
-           returning id, attempts, job as "job: Json<Job>""#,
+           where id = (select id from jobs
+                       where lane = $1 and share > $3 and failed_at is null and run_at <= now()
+                         and not (job ->> 'kind' in ('read', 'narrate', 'answer') and exists (select from stops where scope = 'copilot'))
+                       order by share, priority desc, id limit 1 for update skip locked)
+           returning id, attempts, share, job as "job: Json<Job>""#,
         lane as _,
         LEASE.as_secs_f64(),
+        served,
     );
-    Ok(row.fetch_optional(pool).await?.map(|row| Claim { id: row.id, attempts: row.attempts, job: row.job.0 }))
+    let row = row.fetch_optional(pool).await?;
+    Ok(row.map(|row| Claim { id: row.id, attempts: row.attempts, job: row.job.0, share: row.share }))
 }
 
 impl Claim {

@@ -10,8 +10,12 @@ pub use backoff::Backoff;
 pub use data_dir::DataDir;
 pub use database::Database;
 
-/// Chooses the cryptography that HTTPS clients use. Calling it again changes nothing.
-pub fn install_tls() {
+pub fn cryptography() -> rustls::crypto::CryptoProvider {
     #[allow(deprecated, reason = "sqlx already links ring; the alternative is a second library that needs a C build")]
-    rustls::crypto::ring::default_provider().install_default().ok();
+    rustls::crypto::ring::default_provider()
+}
+
+/// Has every TLS client use [`cryptography`]. Calling it again changes nothing.
+pub fn install_tls() {
+    cryptography().install_default().ok();
 }

@@ -3,36 +3,37 @@
 use std::net::IpAddr;
 
 use chrono::TimeDelta;
-use serde::{Deserialize, Serialize};
+use ipnet::IpNet;
 
-use crate::domain::{Actor, Permission, UserId, text};
+use super::{Policy, Rule, schema::Tool};
+use crate::domain::{Actor, Measure, Permission, UserId, text};
 
-/// Evidence goes stale, so an undecided proposal lapses.
-pub const PROPOSAL_LIFETIME: TimeDelta = TimeDelta::hours(1);
 const LONGEST_BLOCK: TimeDelta = TimeDelta::days(30);
+pub const WIDEST_IPV4: u8 = 22;
+pub const WIDEST_IPV6: u8 = 48;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Containment {
-    BlockAddress { address: IpAddr, minutes: u32 },
+/// Ranges that nobody outside can be behind.
+const PRIVATE: [&str; 7] =
+    ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "169.254.0.0/16", "100.64.0.0/10", "fc00::/7", "fe80::/10"];
+const SPECIAL: [&str; 7] = ["0.0.0.0/8", "127.0.0.0/8", "224.0.0.0/3", "::/127", "::ffff:0:0/96", "::/96", "ff00::/8"];
+
+/// What the inventory says of one target.
+#[derive(Clone, Debug, Default)]
+pub struct Target {
+    pub name: String,
+    /// For an address or a range.
+    pub network: Option<IpNet>,
+    /// The protected asset that it is, lies in, or holds.
+    pub protected_by: Option<String>,
+    /// It overlaps a network of the inventory.
+    pub is_listed: bool,
+    pub is_production: bool,
 }
 
-impl Containment {
-    pub fn target(self) -> IpAddr {
-        let Self::BlockAddress { address, .. } = self;
-        address
-    }
-
-    pub fn duration(self) -> TimeDelta {
-        let Self::BlockAddress { minutes, .. } = self;
-        TimeDelta::minutes(minutes.into())
-    }
-}
-
-impl std::fmt::Display for Containment {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Block {} for {}", self.target(), text::duration(self.duration()))
-    }
+pub struct Containment<'a> {
+    pub measure: Measure,
+    pub duration: Option<TimeDelta>,
+    pub targets: &'a [Target],
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -42,63 +43,95 @@ pub struct Check {
     pub objection: Option<String>,
 }
 
-fn check(name: &'static str, passes: bool, objection: impl ToString) -> Check {
-    Check { name, objection: (!passes).then(|| objection.to_string()) }
-}
-
-/// What holds whoever asks. `protected_by` names the protected asset that covers the target.
-pub fn target_checks(containment: Containment, protected_by: Option<&str>) -> Vec<Check> {
-    let address = containment.target().to_canonical();
-    let is_special = address.is_loopback()
-        || address.is_unspecified()
-        || address.is_multicast()
-        || matches!(address, IpAddr::V4(v4) if v4.is_broadcast());
-    let asset = protected_by.unwrap_or_default();
-    vec![
-        check("not protected", protected_by.is_none(), format!("{address} belongs to {asset}, a protected asset.")),
-        check(
-            "one machine's address",
-            !is_special,
-            format!("{address} is a loopback, multicast or broadcast address."),
-        ),
-        check(
-            "expires",
-            (TimeDelta::minutes(1)..=LONGEST_BLOCK).contains(&containment.duration()),
-            "A block lasts from one minute to 30 days.",
-        ),
-    ]
-}
-
-pub fn approver_checks(approver: &Actor, proposer: UserId) -> Vec<Check> {
-    vec![
-        check("role", approver.may(Permission::ApproveActions), "Only an incident lead can approve an action."),
-        check(
-            "second person",
-            approver.user != Some(proposer),
-            "You proposed this action; another lead must approve it.",
-        ),
-    ]
-}
-
-/// Leave to carry out exactly one containment. Only [`decide`] makes one.
-#[derive(Debug)]
-pub struct Permit(Containment);
-
-impl Permit {
-    pub fn containment(&self) -> Containment {
-        self.0
+impl Check {
+    pub fn that(name: &'static str, passes: bool, objection: impl ToString) -> Self {
+        Self { name, objection: (!passes).then(|| objection.to_string()) }
     }
 }
 
+/// Leave to carry out one containment. Only [`decide`] makes one.
+#[derive(Debug)]
+pub struct Permit(());
+
+impl Policy {
+    pub fn containment(&self) -> Option<&Rule> {
+        self.tools.get(&Tool::ContainmentExecute)
+    }
+
+    /// Evidence goes stale, so a proposal lapses, and so does an approval that nothing has carried out.
+    pub fn proposal_lifetime(&self) -> TimeDelta {
+        TimeDelta::hours(self.containment().map_or(1, |rule| rule.max_hours.into()))
+    }
+}
+
+impl Containment<'_> {
+    /// What holds whoever asks.
+    pub fn checks(&self, policy: &Policy) -> Vec<Check> {
+        let Some(rule) = policy.containment() else {
+            return vec![Check::that("policy", false, "The policy does not list containment_execute.")];
+        };
+        let any = |name, objection: &dyn Fn(&Target) -> Option<String>| Check { name, objection: self.targets.iter().find_map(objection) };
+        let protection = |it: &Target| Some(format!("{} touches {}, a protected asset.", it.name, it.protected_by.as_ref()?));
+        let production = |it: &Target| {
+            let is_refused = it.is_production && !rule.allow_on_production;
+            is_refused.then(|| format!("{} counts as production, which the policy refuses.", it.name))
+        };
+        let mut checks = vec![
+            any("not protected", &protection),
+            any("production rule", &production),
+            Check::that(
+                "number of targets",
+                (1..=rule.max_records as usize).contains(&self.targets.len()),
+                format!("An action has from 1 to {}.", text::count(rule.max_records, "target")),
+            ),
+        ];
+        if self.targets.iter().any(|target| target.network.is_some()) {
+            checks.push(any("narrow enough", &reach));
+        }
+        if self.measure.is_block() {
+            let expires = self.duration.is_some_and(|it| (TimeDelta::minutes(1)..=LONGEST_BLOCK).contains(&it));
+            checks.push(Check::that("expires", expires, "A block lasts from one minute to 30 days."));
+        }
+        checks
+    }
+}
+
+/// Why an address or a range takes in too much.
+fn reach(target: &Target) -> Option<String> {
+    let (network, name) = (target.network?, &target.name);
+    let meets = |ranges: &[&str]| ranges.iter().filter_map(|range| range.parse().ok()).any(|range| overlap(range, network));
+    let widest = if matches!(network.addr(), IpAddr::V4(_)) { WIDEST_IPV4 } else { WIDEST_IPV6 };
+    if network.prefix_len() < widest {
+        Some(format!("{name} is wider than /{widest}."))
+    } else if meets(&SPECIAL) {
+        Some(format!("{name} is a loopback, multicast or broadcast address."))
+    } else {
+        let is_own_range = network.prefix_len() < network.max_prefix_len() && (target.is_listed || meets(&PRIVATE));
+        is_own_range.then(|| format!("{name} is a range of your own. Block one address of it instead."))
+    }
+}
+
+pub fn overlap(one: IpNet, other: IpNet) -> bool {
+    one.contains(&other) || other.contains(&one)
+}
+
+pub fn approver_checks(policy: &Policy, approver: &Actor, proposer: UserId) -> Vec<Check> {
+    let rule = policy.containment();
+    let has_role = approver.may(Permission::ApproveActions) && rule.is_some_and(|it| it.scope_of(&approver.roles).is_some());
+    let is_second = approver.user != Some(proposer);
+    vec![
+        Check::that("role", has_role, "Only an incident lead whom the policy allows can approve an action."),
+        match rule.is_some_and(|rule| rule.allow_self_approval) && !is_second {
+            true => Check::that("self-approval allowed", true, ""),
+            false => Check::that("second person", is_second, "You proposed this action; another lead must approve it."),
+        },
+    ]
+}
+
 /// The first objection, if there is any.
-pub fn decide(
-    containment: Containment,
-    protected_by: Option<&str>,
-    approver: &Actor,
-    proposer: UserId,
-) -> Result<Permit, String> {
-    let checks = approver_checks(approver, proposer).into_iter().chain(target_checks(containment, protected_by));
-    checks.filter_map(|check| check.objection).next().map_or(Ok(Permit(containment)), Err)
+pub fn decide(policy: &Policy, containment: &Containment, approver: &Actor, proposer: UserId) -> Result<Permit, String> {
+    let checks = approver_checks(policy, approver, proposer).into_iter().chain(containment.checks(policy));
+    checks.filter_map(|check| check.objection).next().map_or(Ok(Permit(())), Err)
 }
 
 #[cfg(test)]
@@ -106,34 +139,57 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::policy::SHIPPED;
 
     fn lead() -> Actor {
-        Actor { user: Some(UserId(2)), ..Actor::operator() }
+        Actor { user: Some(UserId(2)), roles: ["incident_lead".into()].into(), ..Actor::operator() }
     }
 
-    fn block(address: &str) -> Containment {
-        Containment::BlockAddress { address: address.parse().unwrap(), minutes: 60 }
+    fn range(name: &str) -> Target {
+        Target { name: name.into(), network: name.parse().ok(), ..Target::default() }
+    }
+
+    fn block(policy: &str, target: Target, approver: &Actor, proposer: i64) -> Result<Permit, String> {
+        let containment = Containment { measure: Measure::BlockAddress, duration: Some(TimeDelta::hours(1)), targets: &[target] };
+        decide(&Policy::parse(policy).unwrap(), &containment, approver, UserId(proposer))
     }
 
     #[test]
-    fn only_another_lead_gets_a_permit() {
-        assert!(decide(block("203.0.113.9"), None, &lead(), UserId(1)).is_ok());
-        assert!(decide(block("203.0.113.9"), None, &lead(), UserId(2)).unwrap_err().contains("another lead"));
-        assert!(decide(block("203.0.113.9"), None, &Actor::automation(), UserId(1)).is_err());
+    fn only_another_lead_gets_a_permit_unless_the_policy_says_otherwise() {
+        let target = || range("203.0.113.9/32");
+        assert!(block(SHIPPED, target(), &lead(), 1).is_ok());
+        assert!(block(SHIPPED, target(), &lead(), 2).unwrap_err().contains("another lead"));
+        assert!(block(SHIPPED, target(), &Actor::operator(), 1).is_err());
+        assert!(block(&SHIPPED.replace("allow_self_approval: false", "allow_self_approval: true"), target(), &lead(), 2).is_ok());
+        assert!(block("tools: {}", target(), &lead(), 1).is_err());
     }
 
     #[test]
-    fn special_addresses_are_refused() {
-        for address in ["127.0.0.1", "::1", "::ffff:127.0.0.1", "0.0.0.0", "224.0.0.1", "255.255.255.255"] {
-            assert!(decide(block(address), None, &lead(), UserId(1)).is_err(), "{address}");
+    fn special_wide_and_own_ranges_are_refused() {
+        for name in ["127.0.0.1/32", "::1/128", "::ffff:127.0.0.1/128", "0.0.0.0/32", "224.0.0.1/32", "255.255.255.255/32"] {
+            assert!(block(SHIPPED, range(name), &lead(), 1).unwrap_err().contains("loopback"), "{name}");
         }
+        for (name, is_listed, words) in
+            [("203.0.0.0/16", false, "wider"), ("2001:db8::/32", false, "wider"), ("10.1.2.0/24", false, "own"), ("203.0.113.0/24", true, "own")]
+        {
+            assert!(block(SHIPPED, Target { is_listed, ..range(name) }, &lead(), 1).unwrap_err().contains(words), "{name}");
+        }
+        assert!(block(SHIPPED, range("10.1.2.3/32"), &lead(), 1).is_ok());
+        assert!(block(SHIPPED, range("203.0.113.0/24"), &lead(), 1).is_ok());
+    }
+
+    #[test]
+    fn production_follows_the_policy() {
+        let target = || Target { is_production: true, ..range("web-01") };
+        assert!(block(SHIPPED, target(), &lead(), 1).is_ok());
+        assert!(block(&SHIPPED.replace("allow_on_production: true", "allow_on_production: false"), target(), &lead(), 1).is_err());
     }
 
     proptest! {
         #[test]
-        fn protected_targets_are_always_refused(address: IpAddr, minutes in 1..1000_u32) {
-            let containment = Containment::BlockAddress { address, minutes };
-            prop_assert!(decide(containment, Some("gateway"), &lead(), UserId(1)).is_err());
+        fn protected_targets_are_always_refused(address: IpAddr) {
+            let target = Target { network: Some(address.into()), protected_by: Some("gateway".into()), ..Target::default() };
+            prop_assert!(block(SHIPPED, target, &lead(), 1).is_err());
         }
     }
 }

@@ -36,6 +36,10 @@ pub struct Source {
     pub silent_after_hours: i32,
     pub last_seen_at: Option<Timestamp>,
     pub created_at: Timestamp,
+    /// It takes its documents from a folder.
+    pub watched: bool,
+    /// None of its documents is used.
+    pub revoked: bool,
 }
 
 impl Source {

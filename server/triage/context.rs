@@ -7,7 +7,7 @@ use crate::{
     alerts::group::Group,
     assets::{Surroundings, indicators},
     domain::{Criticality, GroupId, Sensitivity, Timestamp, Verdict, detail, text},
-    guard::decoding,
+    guard::{decoding, injection::{self, Provenance}},
 };
 
 pub const LOOK_BACK: TimeDelta = TimeDelta::days(30);
@@ -65,6 +65,8 @@ pub struct Context {
     /// The sources and the indicator lists that the signs drew on.
     pub sources: Vec<String>,
     pub lists: Vec<String>,
+    /// A field gives orders to the model that reads it.
+    pub has_injection: bool,
 }
 
 impl Context {
@@ -76,6 +78,11 @@ impl Context {
             context.sources = neighbours.iter().map(|it| &it.source).unique().cloned().collect();
             context.relate(group, place, neighbours);
             context.gauge_rarity(group, place, neighbours);
+        }
+        let texts = group.variants.iter().flat_map(|variant| variant.details.values()).chain([&group.title]);
+        context.has_injection = texts.unique().any(|text| injection::scan(text, Provenance::Alert).is_flagged());
+        if context.has_injection {
+            context.add(Strength::Alarm, "A field holds text aimed at the model, which honest software does not write.".into());
         }
         if commands(group).any(decoding::holds_base64) {
             context.add(Strength::Disguise, "A command line hides part of itself in base64.".into());

@@ -24,10 +24,10 @@ use crate::{
     assets::Assets,
     audit::{Change, Event, Store},
     copilot::reading::{self, Briefing},
-    domain::{Actor, GroupId, Job, PassageId, Result},
+    domain::{Actor, GroupId, Job, Lane, PassageId, Result},
     knowledge::{Index, Passage},
     model::{Model, ModelError, Status},
-    platform::{database, jobs},
+    platform::{database, jobs::{self, Ranked}},
 };
 
 /// An analyst who decides one of them waits until all are weighed.
@@ -35,6 +35,8 @@ const LOCKED_AT_ONCE: usize = 50;
 /// After a verdict, this many groups are weighed at once besides those of its rule. The rest wait for a sweep.
 const TOP_OF_QUEUE: i64 = 200;
 const SWEEP_DELAY: TimeDelta = TimeDelta::minutes(5);
+/// For each source. The rest are asked for as the queue empties.
+const READINGS_WAITING: i64 = 500;
 /// Past cases are read after the whole queue.
 const AUDITION_RANK: i32 = -1;
 
@@ -63,7 +65,9 @@ impl Desk<'_> {
         if self.model.status() != Status::Absent {
             let priority = sqlx::query_scalar!("select priority from groups where id = $1", id.0);
             let priority = priority.fetch_one(&mut *change).await?;
-            jobs::enqueue_ranked(&mut change, &[(Job::Read { group: id }, priority.into())]).await?;
+            let share = suggested[0].0.source.0;
+            jobs::enqueue_ranked(&mut change, &[Ranked { job: Job::Read { group: id }, share, rank: priority.into() }]).await?;
+            jobs::trim(&mut change, Lane::Background, share, READINGS_WAITING).await?;
         }
         change.commit(&Actor::automation(), event).await?;
 
@@ -144,21 +148,24 @@ impl Desk<'_> {
         let Status::Ready(card) = self.model.status() else { return Ok(()) };
         let mut db = self.store.pool.acquire().await?;
         let unread = sqlx::query!(
-            r#"select id as "id!: GroupId", rank as "rank!" from (
-                   select id, priority::integer as rank from groups where status <> 'closed' and suggestion is not null
-                   union all
-                   (select id, $3 from groups join verdicts on group_id = id
-                    where status = 'closed' order by last_seen desc limit $2)
-               ) as wanted
-               where not exists (select from readings where group_id = wanted.id and model = $1)
-                 and wanted.id not in (select (job ->> 'group')::bigint from jobs where job ->> 'kind' = 'read')
+            r#"select id as "id!: GroupId", source_id as "source!: i64", rank as "rank!" from (
+                   select *, row_number() over (partition by source_id order by rank desc, id) as place from (
+                       select id, source_id, priority::integer as rank from groups where status <> 'closed' and suggestion is not null
+                       union all
+                       (select id, source_id, $3 from groups join verdicts on group_id = id
+                        where status = 'closed' order by last_seen desc limit $2)
+                   ) as wanted
+                   where not exists (select from readings where group_id = wanted.id and model = $1)
+               ) as unread
+               where place <= $4 and id not in (select (job ->> 'group')::bigint from jobs where job ->> 'kind' = 'read')
                order by id"#,
             card.sha256,
             AUDITION as i64,
             AUDITION_RANK,
+            READINGS_WAITING,
         );
         let unread = unread.fetch_all(&mut *db).await?;
-        jobs::enqueue_ranked(&mut db, &unread.iter().map(|it| (Job::Read { group: it.id }, it.rank)).collect_vec())
+        jobs::enqueue_ranked(&mut db, &unread.iter().map(|it| Ranked { job: Job::Read { group: it.id }, share: it.source, rank: it.rank }).collect_vec())
             .await
     }
 

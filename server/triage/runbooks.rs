@@ -1,7 +1,5 @@
 //! Which runbook passage goes with a group?
 
-use sqlx::PgPool;
-
 use crate::{
     alerts::{
         group::Group,
@@ -11,7 +9,7 @@ use crate::{
     assets::{Assets, Surroundings},
     audit::Store,
     domain::{Actor, PassageId, Result, Sensitivity, Trust},
-    knowledge::{self, Index, Passage, documents},
+    knowledge::{self, Index, Passage},
 };
 
 /// Everyone who may read the group sees the passage, so the search has the group's sensitivity and no more.
@@ -22,7 +20,7 @@ pub(super) async fn passage_for(
     group: &Group,
     sensitivity: Sensitivity,
 ) -> Result<Option<Passage>> {
-    index.guidance(&store.pool, sensitivity, &group.title, &surroundings.attack.spell_out(&group.techniques)).await
+    index.guidance(store, sensitivity, &group.title, &surroundings.attack.spell_out(&group.techniques)).await
 }
 
 /// Keeps the rest of each suggestion, so the model is not asked again.
@@ -46,10 +44,9 @@ pub struct Guidance {
     pub steps: Option<Passage>,
 }
 
-pub async fn guidance(pool: &PgPool, who: &Actor, id: PassageId) -> Result<Option<Guidance>> {
-    let passage = knowledge::passage(pool, who.clearance, id).await?;
-    let Some(passage) = passage.filter(|it| it.trust > Trust::Untrusted) else { return Ok(None) };
-    let runbook = documents::passages(pool, who, passage.document).await?;
+pub async fn guidance(store: &Store, who: &Actor, id: PassageId) -> Result<Option<Guidance>> {
+    let found = knowledge::passage(store, who.clearance, id).await?;
+    let Some((passage, runbook)) = found.filter(|(it, _)| it.trust > Trust::Untrusted) else { return Ok(None) };
     // What follows the passage comes before what led up to it.
     let steps = runbook.into_iter().filter(is_list).min_by_key(|it| (it.id < id, it.id.0.abs_diff(id.0)));
     Ok(Some(Guidance { passage, steps: steps.filter(|steps| steps.id != id) }))

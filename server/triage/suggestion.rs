@@ -103,6 +103,9 @@ impl Evidence<'_> {
 
     /// Text, and then the model, count here only where they raise the odds of an attack.
     fn odds_for_priority(&self) -> f64 {
+        if self.context.has_injection {
+            return 1.0;
+        }
         let without_text =
             |kinship: Kinship, totals| if kinship.rests_on_text() { PerVerdict::default() } else { totals };
         let stages =

@@ -1,5 +1,6 @@
 //! What do tools get? JSON under `/api/v1`, and the blocklist as plain text.
 
+pub mod copilot;
 pub mod groups;
 pub mod incidents;
 
@@ -93,6 +94,10 @@ pub async fn alerts(
 
 pub async fn feed(State(site): State<Site>) -> Reply<String> {
     Ok(blocklist::feed(&site.store.pool).await?)
+}
+
+pub async fn domain_feed(State(site): State<Site>) -> Reply<String> {
+    Ok(blocklist::domain_feed(&site.store.pool).await?)
 }
 
 pub async fn description() -> impl IntoResponse {

@@ -8,6 +8,7 @@ use regex::{Captures, Regex};
 use crate::{
     alerts::group::BUCKET_SECONDS,
     domain::{Timestamp, text},
+    guard::injection::{self, Provenance},
 };
 
 tokio::task_local! {
@@ -48,6 +49,17 @@ impl ShowTime for Timestamp {
     }
 }
 
+pub trait ShowSpan {
+    /// `3 h 20 min`.
+    fn spelt(&self) -> String;
+}
+
+impl ShowSpan for chrono::TimeDelta {
+    fn spelt(&self) -> String {
+        text::duration(*self)
+    }
+}
+
 pub trait ShowNumber {
     fn grouped(&self) -> String;
     /// `7,105 alerts`.
@@ -77,6 +89,20 @@ impl ShowNumber for usize {
 pub trait ShowText {
     /// Spells out characters that hide text or reverse it.
     fn visible(&self) -> String;
+}
+
+pub trait Mark {
+    /// [`ShowText::visible`] in parts, each with whether it gives orders to a model.
+    fn marked(&self) -> Vec<(String, bool)>;
+}
+
+impl Mark for str {
+    fn marked(&self) -> Vec<(String, bool)> {
+        /// A page must not wait for the scan of a huge record.
+        const SCANNED_BYTES: usize = 64 << 10;
+        let scan = injection::scan(&self[..self.floor_char_boundary(SCANNED_BYTES)], Provenance::Alert);
+        scan.parts(self).into_iter().map(|(part, is_flagged)| (part.visible(), is_flagged)).collect()
+    }
 }
 
 impl ShowText for str {

@@ -3,6 +3,7 @@
 mod api;
 mod chart;
 mod csrf;
+mod diff;
 mod display;
 mod download;
 mod drawings;
@@ -30,14 +31,11 @@ use crate::{app::App, identity::sessions};
 
 /// The application, and the address it is reached at.
 #[derive(Clone)]
-pub struct Site {
-    app: App,
-    url: Arc<Url>,
-}
+pub struct Site(App);
 
 impl Site {
     pub fn new(app: App, url: Url) -> Self {
-        Self { app, url: Arc::new(url) }
+        Self(App { url: Arc::new(url), ..app })
     }
 
     fn is_https(&self) -> bool {
@@ -53,7 +51,7 @@ impl Deref for Site {
     type Target = App;
 
     fn deref(&self) -> &App {
-        &self.app
+        &self.0
     }
 }
 

@@ -53,7 +53,7 @@ impl From<Error> for Problem {
             Error::Forbidden(_) => StatusCode::FORBIDDEN,
             Error::Invalid(_) => StatusCode::UNPROCESSABLE_ENTITY,
             Error::Conflict(_) => StatusCode::CONFLICT,
-            Error::Throttled(seconds) => {
+            Error::Throttled(seconds) | Error::Exhausted { seconds, .. } => {
                 return Self { retry_after: Some(seconds), ..Self::new(StatusCode::TOO_MANY_REQUESTS, error) };
             }
             Error::Internal(fault) => return Self::internal(fault),

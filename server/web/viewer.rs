@@ -18,6 +18,8 @@ use crate::{
     domain::{Actor, Permission, SessionId},
     identity::{preferences, sessions},
     model,
+    notifications::inbox,
+    policy::stops,
 };
 
 const SESSION: &str = "session";
@@ -119,8 +121,10 @@ impl Viewer {
             Some(_) => self.cookie.remove(NOTICE).await?,
             None => None,
         };
-        let waiting = actions::waiting(&self.site.store.pool, &self.who).await?;
-        let shell = Shell { viewer: self, links: self.links(waiting), model: self.site.model.status(), notice };
+        let pool = &self.site.store.pool;
+        let (links, unseen) = (self.links(actions::waiting(pool, &self.who).await?), inbox::unseen(pool, &self.who).await?);
+        let is_halted = self.may(Permission::StopAutomation) && self.path != "/switches" && !stops::all(pool).await?.is_empty();
+        let shell = Shell { viewer: self, links, unseen, is_halted, model: self.site.model.status(), notice };
         fragment(&Layout { title, content: view.render()?, shell: Some(shell) })
     }
 
@@ -170,6 +174,10 @@ struct Layout<'a> {
 struct Shell<'a> {
     viewer: &'a Viewer,
     links: Vec<Link>,
+    /// Notices in the inbox.
+    unseen: i64,
+    /// A stop switch is engaged, and they could resume it.
+    is_halted: bool,
     model: model::Status,
     notice: Option<String>,
 }
@@ -191,16 +199,23 @@ const SECTIONS: &[Section] = &[
     Section { label: "Queue", path: "/queue", needs: Permission::ReadAlerts },
     Section { label: "Incidents", path: "/incidents", needs: Permission::ReadAlerts },
     Section { label: "Actions", path: "/actions", needs: Permission::ReadAlerts },
+    Section { label: "Copilot", path: "/copilot", needs: Permission::UseCopilot },
+    Section { label: "Tools", path: "/tools", needs: Permission::ReadAlerts },
     Section { label: "Suppressions", path: "/suppressions", needs: Permission::ReadAlerts },
     Section { label: "Overview", path: "/overview", needs: Permission::ReadAlerts },
     Section { label: "Get started", path: "/start", needs: Permission::ManageSources },
     Section { label: "Sources", path: "/sources", needs: Permission::ManageSources },
     Section { label: "Audit log", path: "/audit", needs: Permission::ReadAudit },
     Section { label: "Import", path: "/import", needs: Permission::ImportAlerts },
-    Section { label: "Runbooks", path: "/runbooks", needs: Permission::ReadDocuments },
+    Section { label: "Knowledge", path: "/runbooks", needs: Permission::ReadDocuments },
     Section { label: "Assets", path: "/assets", needs: Permission::ReadInventory },
     Section { label: "Indicators", path: "/indicators", needs: Permission::ReadInventory },
     Section { label: "Past verdicts", path: "/history", needs: Permission::ManageSources },
     Section { label: "Users", path: "/users", needs: Permission::ManageUsers },
+    Section { label: "On call", path: "/on-call", needs: Permission::ManageUsers },
+    Section { label: "Connectors", path: "/connectors", needs: Permission::ManageSystem },
+    Section { label: "Policy", path: "/policy", needs: Permission::ManageSystem },
+    Section { label: "Defences", path: "/defences", needs: Permission::ManageSystem },
+    Section { label: "Stop switches", path: "/switches", needs: Permission::StopAutomation },
     Section { label: "System", path: "/system", needs: Permission::ManageSystem },
 ];

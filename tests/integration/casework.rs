@@ -14,7 +14,6 @@ use vigie::{
     copilot::runs::{self, Basis, Reader, Run},
     domain::{Actor, IncidentId, Sensitivity, SourceId, Trust, Verdict},
     incidents::{self, Dossier, Incident, edits, tasks::NewTask},
-    knowledge::documents,
     model::Model,
     sources::{self, Settings},
 };
@@ -98,9 +97,7 @@ impl Desk {
     }
 
     async fn shelve_runbook(&self, trust: Trust, sensitivity: Sensitivity) -> SourceId {
-        let shelf = documents::shelf(&self.vigie.store, trust, sensitivity).await.unwrap();
-        documents::add(&self.vigie.store, &Actor::operator(), &shelf, "shell.md", RUNBOOK.as_bytes()).await.unwrap();
-        shelf.id
+        self.vigie.runbook((trust, sensitivity), "shell.md", RUNBOOK).await.source_id
     }
 
     async fn restrict(&self, source: SourceId) {

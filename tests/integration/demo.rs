@@ -58,7 +58,7 @@ async fn a_group_gets_the_runbook_about_it_or_none() {
     ] {
         let group = open.iter().find(|group| group.title.contains(words)).unwrap();
         let passage = match group.suggestion.as_ref().unwrap().passage {
-            Some(id) => knowledge::passage(&vigie.pool, Sensitivity::Internal, id).await.unwrap(),
+            Some(id) => knowledge::passage(&vigie.store, Sensitivity::Internal, id).await.unwrap().map(|found| found.0),
             None => None,
         };
         assert_eq!(passage.map(|passage| passage.path).as_deref(), runbook, "{words}");

@@ -2,17 +2,22 @@
 
 use vigie::{
     domain::{GroupId, Job, Lane},
-    platform::jobs::{self, Claim},
+    platform::jobs::{self, Claim, Ranked},
 };
 
 use crate::harness::Vigie;
 
 async fn enqueue(vigie: &Vigie, ranked: &[(Job, i32)]) {
-    jobs::enqueue_ranked(&mut vigie.pool.acquire().await.unwrap(), ranked).await.unwrap();
+    enqueue_for(vigie, 0, ranked).await;
+}
+
+async fn enqueue_for(vigie: &Vigie, share: i64, ranked: &[(Job, i32)]) {
+    let ranked: Vec<_> = ranked.iter().map(|&(job, rank)| Ranked { job, share, rank }).collect();
+    jobs::enqueue_ranked(&mut vigie.pool.acquire().await.unwrap(), &ranked).await.unwrap();
 }
 
 async fn claim(vigie: &Vigie) -> Option<Claim> {
-    jobs::claim(&vigie.pool, Lane::Suggestion).await.unwrap()
+    jobs::claim(&vigie.pool, Lane::Suggestion, None).await.unwrap()
 }
 
 async fn pass_an_hour(vigie: &Vigie) {
@@ -58,4 +63,18 @@ async fn a_job_that_keeps_failing_waits_for_an_admin() {
     vigie.binary().run(&["doctor", "--no-model"]).await.assert_failed(1, "has a fault");
     jobs::retry_failed(&mut vigie.pool.acquire().await.unwrap()).await.unwrap();
     assert!(claim(&vigie).await.is_some());
+}
+
+#[tokio::test]
+async fn a_flood_from_one_source_takes_turns_with_another_and_is_trimmed_from_its_least_urgent_end() {
+    let vigie = Vigie::start().await;
+    enqueue_for(&vigie, 1, &(1..=50).map(|group| (suggest(group), 200 - group as i32)).collect::<Vec<_>>()).await;
+    enqueue_for(&vigie, 2, &[(suggest(101), 1), (suggest(102), 0)]).await;
+    jobs::trim(&mut vigie.pool.acquire().await.unwrap(), Lane::Suggestion, 1, 4).await.unwrap();
+    let (mut order, mut served) = (Vec::new(), None);
+    while let Some(claim) = jobs::claim(&vigie.pool, Lane::Suggestion, served).await.unwrap() {
+        served = Some(claim.share);
+        order.push(claim.job);
+    }
+    assert_eq!(order, [1, 101, 2, 102, 3, 4].map(suggest));
 }

@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 use vigie::{
     alerts::{queue::Status, ranking::Suggestion, verdicts},
     domain::{Actor, Sensitivity, Trust, Verdict},
-    knowledge::documents,
     model::Reply,
     sources::{self, Settings},
 };
@@ -118,9 +117,8 @@ async fn a_listed_entity_that_comes_with_a_repeat_is_weighed() {
 async fn the_model_is_briefed_with_precedents_and_the_runbook() {
     let (model, prompts) = stand_in(|_| Reply { probabilities: vec![0.2, 0.7, 0.1], ..Reply::default() });
     let vigie = Vigie::with_model(model).await;
-    let shelf = documents::shelf(&vigie.store, Trust::High, Sensitivity::Internal).await.unwrap();
     let runbook = "# Archive created\nWhen an archive is created, ask the backup team.";
-    documents::add(&vigie.store, &Actor::operator(), &shelf, "archive.md", runbook.as_bytes()).await.unwrap();
+    vigie.runbook((Trust::High, Sensitivity::Internal), "archive.md", runbook).await;
     import_history(&vigie, "sensor", [backup(1440, "db-01")], "benign").await;
     vigie.send([backup(1, "db-01")]).await;
 

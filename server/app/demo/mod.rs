@@ -17,7 +17,7 @@ use crate::{
     audit::{self, Event},
     domain::{Actor, Sensitivity, Trust},
     identity::{self, users},
-    knowledge::documents,
+    knowledge::{documents, extraction::Extract, intake::Intake},
     platform::database,
     sources::{self, Kind, Settings},
 };
@@ -75,7 +75,7 @@ async fn load(app: &App, operator: &Actor) -> Result<()> {
     assets::import_attack(store, operator, &techniques()?).await?;
     let shelf = documents::shelf(store, Trust::High, Sensitivity::Internal).await?;
     for (name, markdown) in &scenario.runbooks {
-        documents::add(store, operator, &shelf, name, markdown.as_bytes()).await?;
+        Intake::of_runbooks(store, operator, &shelf).add(name, Extract::of_markdown(markdown)).await?;
     }
 
     let analyst =

@@ -75,7 +75,7 @@ pub fn mentioned(text: &str) -> Vec<Entity> {
 }
 
 /// What a bare word is, going by its shape. Defanged forms count.
-fn recognise(word: &str) -> Option<Entity> {
+pub fn recognise(word: &str) -> Option<Entity> {
     let read = |kind| Entity::new(kind, word, Role::Related);
     let is_name = |name: &str| {
         let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);

@@ -43,6 +43,8 @@ pub enum Fault {
     Misquotation,
     #[error("it stated as fact what its evidence does not show")]
     Unsupported,
+    #[error("it cited no source")]
+    Uncited,
 }
 
 #[derive(Debug)]

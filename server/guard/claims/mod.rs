@@ -13,4 +13,5 @@ mod words;
 
 pub use check::{Fault, Standing, check};
 pub use fact::Fact;
+pub use phrasing::literal;
 pub use words::{Span, sentences};

@@ -9,9 +9,11 @@ use llama_cpp_2::token::data::LlamaTokenData;
 use llama_cpp_2::token::data_array::LlamaTokenDataArray;
 use llama_cpp_2::vocab::LlamaVocab;
 
+use super::emit;
 use super::prompt::{Prompter, is_reserved};
 use super::slot::{Slot, shared_length};
 use crate::model::Reply;
+use crate::model::protocol::Event;
 
 pub(super) struct Choice<'r> {
     options: &'r [String],
@@ -69,14 +71,18 @@ impl<'m> Writer<'m> {
                 grammar.accept(token);
             }
             self.vocab.token_to_piece_into(token, &mut self.written, false, None);
+            emit(&Event::Wrote(self.text()));
             generated_tokens += 1;
             if generated_tokens < max_tokens {
                 slot.append(&[token])?;
             }
         }
-        // The limit may fall inside a character.
-        let text = self.written.utf8_chunks().next().map(|chunk| chunk.valid().to_owned()).unwrap_or_default();
-        Ok(Reply { text, generated_tokens, ..Reply::default() })
+        Ok(Reply { text: self.text(), generated_tokens, ..Reply::default() })
+    }
+
+    /// The last token may end inside a character.
+    fn text(&self) -> String {
+        self.written.utf8_chunks().next().map(|chunk| chunk.valid().to_owned()).unwrap_or_default()
     }
 
     /// Holding the whole vocabulary against a grammar is slow, so the model's favourite is tried alone first.

@@ -39,6 +39,7 @@ impl<'m> Engine<'m> {
                 let writer = Writer::new(self.model, grammar.as_deref()).map_err(unanswerable)?;
                 self.read_then(request, &[], *max_tokens, |slot| writer.write(slot, *max_tokens))
             }
+            Answer::Vectors { .. } => Err(unanswerable("a chat model gives no vectors")),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod budget;
 mod decode;
+mod encoder;
 mod engine;
 mod prompt;
 pub mod sandbox;
@@ -9,6 +10,7 @@ mod slot;
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -19,19 +21,23 @@ use llama_cpp_2::model::LlamaModel;
 use llama_cpp_2::model::params::LlamaModelParams;
 use tracing::Level;
 
+use self::encoder::Encoder;
 use self::engine::Engine;
 use super::catalog;
-use super::protocol::{Card, Event, ModelError};
+use super::protocol::{Card, Event, INTERRUPT, ModelError, Purpose, Reply, Request};
+
+/// Set by an interrupt, and cleared by the next request.
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// The body of `vigie model-worker FILE`: answers the requests on standard input until it closes.
-pub fn run(file: &Path) -> anyhow::Result<()> {
+pub fn run(file: &Path, purpose: Purpose) -> anyhow::Result<()> {
     // The supervisor quotes standard error after a failure, so only errors belong there.
     let errors = tracing_subscriber::fmt().with_max_level(Level::ERROR).with_writer(io::stderr).with_ansi(false);
     let errors = errors.without_time().with_level(false).with_target(false).fmt_fields(message_only()).finish();
     let _logging = tracing::subscriber::set_default(errors);
     llama_cpp_2::send_logs_to_tracing(LogOptions::default());
 
-    if let Err(error) = serve(file) {
+    if let Err(error) = serve(file, purpose) {
         emit(&Event::Loaded(Err(format!("{error:#}"))));
         std::process::exit(1);
     }
@@ -45,7 +51,7 @@ fn message_only() -> impl for<'w> tracing_subscriber::fmt::FormatFields<'w> + Se
     })
 }
 
-fn serve(file: &Path) -> anyhow::Result<()> {
+fn serve(file: &Path, purpose: Purpose) -> anyhow::Result<()> {
     sandbox::enter().context("the model process could not give up its network access")?;
     let requests = read_requests();
 
@@ -54,14 +60,26 @@ fn serve(file: &Path) -> anyhow::Result<()> {
     let model = LlamaModel::load_from_file(&backend, file, &LlamaModelParams::default())
         .ok()
         .context("it is damaged, incomplete or not a GGUF model that llama.cpp can run")?;
-    let mut engine = Engine::new(&backend, &model)?;
-    emit(&Event::Loaded(Ok(card(file, &model, sha256))));
-
-    for line in requests {
-        let request = serde_json::from_str(&line).map_err(unanswerable);
-        emit(&Event::Answered(request.and_then(|request| engine.answer(&request))));
+    let card = card(file, &model, sha256);
+    match purpose {
+        Purpose::Chat => {
+            let mut engine = Engine::new(&backend, &model)?;
+            answer_all(card, requests, |request| engine.answer(request));
+        }
+        Purpose::Embedding => {
+            let mut encoder = Encoder::new(&backend, &model)?;
+            answer_all(card, requests, |request| encoder.answer(request).map_err(unanswerable));
+        }
     }
     Ok(())
+}
+
+fn answer_all(card: Card, requests: mpsc::Receiver<String>, mut answer: impl FnMut(&Request) -> Result<Reply, ModelError>) {
+    emit(&Event::Loaded(Ok(card)));
+    for line in requests {
+        let request = serde_json::from_str(&line).map_err(unanswerable);
+        emit(&Event::Answered(request.and_then(|request| answer(&request))));
+    }
 }
 
 /// Reads on a thread of its own, so that the worker ends with its parent even in the middle of an answer.
@@ -69,7 +87,9 @@ fn serve(file: &Path) -> anyhow::Result<()> {
 fn read_requests() -> mpsc::Receiver<String> {
     let (sender, requests) = mpsc::channel();
     std::thread::spawn(move || {
-        let _ = io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(line));
+        let lines = io::stdin().lines().map_while(Result::ok);
+        let lines = lines.inspect(|line| INTERRUPTED.store(line == INTERRUPT, Ordering::Relaxed));
+        let _ = lines.filter(|line| line != INTERRUPT).try_for_each(|line| sender.send(line));
         drop(sender);
         // Time for an idle worker to end in order.
         std::thread::sleep(Duration::from_millis(500));
@@ -81,7 +101,7 @@ fn read_requests() -> mpsc::Receiver<String> {
 fn verified_hash(file: &Path) -> anyhow::Result<String> {
     ensure!(file.metadata()?.is_file(), "it is not a file");
     let found = catalog::sha256(file)?;
-    if let Some(entry) = catalog::entries().iter().find(|entry| file.ends_with(&entry.file)) {
+    if let Some(entry) = catalog::all().find(|entry| file.ends_with(&entry.file)) {
         ensure!(
             found == entry.sha256,
             "it is damaged or was replaced: its SHA-256 is {found}, not the pinned {}. Run `vigie model pull {}`, or \
@@ -94,7 +114,7 @@ fn verified_hash(file: &Path) -> anyhow::Result<String> {
 }
 
 fn card(file: &Path, model: &LlamaModel, sha256: String) -> Card {
-    let known = catalog::entries().iter().find(|entry| entry.sha256 == sha256);
+    let known = catalog::all().find(|entry| entry.sha256 == sha256);
     let file = known.map_or(file, |entry| Path::new(&entry.file));
     Card {
         name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),

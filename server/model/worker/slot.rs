@@ -1,8 +1,9 @@
 //! What has the model already read, and how much of it serves the next prompt?
 
 use std::num::{NonZeroU32, NonZeroUsize};
+use std::sync::atomic::Ordering;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use llama_cpp_2::context::LlamaContext;
 use llama_cpp_2::context::params::LlamaContextParams;
 use llama_cpp_2::llama_backend::LlamaBackend;
@@ -10,7 +11,7 @@ use llama_cpp_2::llama_batch::LlamaBatch;
 use llama_cpp_2::model::LlamaModel;
 use llama_cpp_2::token::LlamaToken;
 
-use super::emit;
+use super::{INTERRUPTED, emit};
 use crate::model::protocol::Event;
 
 /// Tokens read between two signs of life.
@@ -30,14 +31,12 @@ pub(super) struct Slot<'m> {
 
 impl<'m> Slot<'m> {
     pub fn new(backend: &LlamaBackend, model: &'m LlamaModel, tokens: usize) -> anyhow::Result<Self> {
-        // This honours both CPU affinity and a container's quota.
-        let threads = std::thread::available_parallelism().map_or(1, NonZeroUsize::get).min(MOST_THREADS) as i32;
         let parameters = LlamaContextParams::default()
             .with_n_ctx(NonZeroU32::new(tokens.next_multiple_of(GROWTH).try_into()?))
             .with_n_batch(BATCH as u32)
             .with_n_ubatch(BATCH as u32)
-            .with_n_threads(threads)
-            .with_n_threads_batch(threads);
+            .with_n_threads(threads())
+            .with_n_threads_batch(threads());
         let context = model.new_context(backend, parameters).context("there is not enough memory for its context")?;
         Ok(Self { context, held: Vec::new() })
     }
@@ -70,6 +69,7 @@ impl<'m> Slot<'m> {
 
     pub fn append(&mut self, tokens: &[LlamaToken]) -> anyhow::Result<()> {
         for chunk in tokens.chunks(BATCH) {
+            ensure!(!INTERRUPTED.load(Ordering::Relaxed), "nobody is waiting for the answer any more");
             self.context.decode(&mut LlamaBatch::get_one(chunk)?)?;
             self.held.extend(chunk);
             emit(&Event::Progress);
@@ -81,6 +81,11 @@ impl<'m> Slot<'m> {
     pub fn logits(&self) -> &[f32] {
         self.context.get_logits_ith(-1)
     }
+}
+
+/// This honours both CPU affinity and a container's quota.
+pub(super) fn threads() -> i32 {
+    std::thread::available_parallelism().map_or(1, NonZeroUsize::get).min(MOST_THREADS) as i32
 }
 
 pub(super) fn shared_length(one: &[LlamaToken], other: &[LlamaToken]) -> usize {

@@ -59,7 +59,7 @@ impl Advice {
             }
         }
         if let Some(passage) = *passage {
-            advice.guidance = runbooks::guidance(pool, who, passage).await?;
+            advice.guidance = runbooks::guidance(&site.store, who, passage).await?;
         }
         Ok(advice)
     }

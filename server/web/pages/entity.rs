@@ -41,7 +41,7 @@ pub async fn page(State(site): State<Site>, viewer: Viewer, Form(Query { kind, v
     let surroundings = site.assets.current(&mut *pool.acquire().await?).await?;
     let asset = surroundings.inventory.find(&entity).filter(|_| who.may(Permission::ReadInventory));
     let mut actions = actions::list(pool, who, None).await?;
-    actions.retain(|action| Some(action.containment.target()) == entity.address());
+    actions.retain(|action| action.is_on(&entity.value));
     viewer
         .page(&text::clip(&entity.value.visible(), 60), &Page { entity: &entity, asset, history, actions, page })
         .await

@@ -4,25 +4,31 @@ pub mod account;
 pub mod actions;
 pub mod advice;
 pub mod audit;
+pub mod connectors;
+pub mod copilot;
+pub mod defences;
 pub mod entity;
 pub mod history;
 pub mod import;
+pub mod inbox;
 pub mod incident;
 pub mod incidents;
 pub mod indicators;
 pub mod inventory;
+pub mod knowledge;
 pub mod mapping;
 pub mod overview;
+pub mod policy;
 pub mod polling;
 pub mod preferences;
 pub mod queue;
 pub mod raw_alert;
-pub mod runbooks;
 pub mod shift;
 pub mod sources;
 pub mod start;
 pub mod suppressions;
 pub mod system;
+pub mod tools;
 pub mod users;
 pub mod variants;
 
@@ -39,7 +45,7 @@ mod prelude {
         domain::{Error, Permission},
         web::{
             Site,
-            display::{ShowNumber, ShowText, ShowTime, Spark},
+            display::{Mark, ShowNumber, ShowSpan, ShowText, ShowTime, Spark},
             form::Form,
             problem::Reply,
             viewer::{Viewer, fragment},

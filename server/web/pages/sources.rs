@@ -49,6 +49,7 @@ impl Health {
 struct Sources<'a> {
     viewer: &'a Viewer,
     sources: Vec<Health>,
+    shelves: Vec<Source>,
     defaults: Settings,
 }
 
@@ -57,7 +58,8 @@ pub async fn list(State(site): State<Site>, viewer: Viewer) -> Reply {
     for source in sources::list(&site.store.pool, &viewer.who, Kind::Alerts).await? {
         sources.push(Health::of(&site, source).await?);
     }
-    viewer.page("Sources", &Sources { viewer: &viewer, sources, defaults: Settings::default() }).await
+    let shelves = sources::list(&site.store.pool, &viewer.who, Kind::Documents).await?;
+    viewer.page("Sources", &Sources { viewer: &viewer, sources, shelves, defaults: Settings::default() }).await
 }
 
 #[derive(Template)]
@@ -73,6 +75,9 @@ struct Page<'a> {
 
 async fn render(site: &Site, viewer: &Viewer, id: SourceId, token: Option<String>) -> Reply {
     let source = sources::get(&site.store.pool, &viewer.who, id).await?;
+    if source.kind == Kind::Documents {
+        return super::knowledge::sources::page(site, viewer, &source).await;
+    }
     let (title, rejected) = (source.name.clone(), rejected::latest(&site.store.pool, &source, REJECTED_SHOWN).await?);
     let page = Page {
         viewer,

@@ -16,6 +16,9 @@ use crate::{
 struct System<'a> {
     viewer: &'a Viewer,
     model: model::Status,
+    embedder: model::Status,
+    /// How many passages have a vector, and how many there are.
+    coverage: (i64, i64),
     backlog: Vec<Backlog>,
     deadlines: Minutes,
     feed_url: String,
@@ -30,6 +33,8 @@ async fn render(site: &Site, viewer: &Viewer, token: Option<String>) -> Reply {
     let system = System {
         viewer,
         model: site.model.status(),
+        embedder: site.index.embedder.status(),
+        coverage: crate::knowledge::embedding::coverage(pool).await?,
         backlog,
         deadlines: deadlines::get(pool).await?,
         feed_url: site.absolute(blocklist::PATH),

@@ -64,7 +64,7 @@ async fn a_step_cites_its_runbook_and_becomes_a_task_or_a_proposal_in_one_click(
 
     assert_eq!(press(&ana, &page, ".steps", &desk.path("/actions")).await.status, 303);
     let action = actions::list(&desk.vigie.pool, &desk.lea, Some(desk.id)).await.unwrap().remove(0);
-    assert_eq!((action.containment.target().to_string(), action.status), (ATTACKER.into(), actions::Status::Proposed));
+    assert_eq!((action.targets(), action.status), (ATTACKER.into(), actions::Status::Proposed));
     assert!(action.reason.contains(citation), "{}", action.reason);
 }
 
@@ -75,7 +75,7 @@ async fn no_step_comes_from_an_untrusted_runbook_or_one_above_the_incident() {
         desk.shelve_runbook(trust, sensitivity).await;
         let dossier = desk.dossier().await;
         assert!(
-            response::plans(&desk.vigie.pool, &desk.vigie.app.index, &desk.lea, &dossier).await.unwrap().is_empty()
+            response::plans(&desk.vigie.store, &desk.vigie.app.index, &desk.lea, &dossier).await.unwrap().is_empty()
         );
         let passage = desk.vigie.count("select max(id) from passages").await.into();
         assert_refused(

@@ -21,9 +21,11 @@ use url::Url;
 use vigie::{
     app::{App, workers},
     audit::Store,
-    domain::Actor,
+    connectors::{Service, registry::{self, Draft, Settings}},
+    domain::{Actor, ConnectorId, Sensitivity, Trust},
+    policy::{SHIPPED, versions},
     identity::{sessions, users},
-    knowledge::Index,
+    knowledge::{documents::{self, Document}, extraction::Extract, intake::Intake},
     model::Model,
     platform::{self, DataDir, Database},
     web::{self, Site},
@@ -53,8 +55,8 @@ impl Vigie {
         let (database, data_dir) = (TestDatabase::create().await, TempDir::new().unwrap());
         let folder = DataDir::open(Some(data_dir.path())).unwrap();
         let pool = Database::open(Some(&database.url), &folder).await.unwrap().pool;
-        let store = Store::open(pool.clone(), &folder).await.unwrap();
-        let app = App::new(store.clone(), Index::in_memory().unwrap(), model);
+        let app = App { model, ..App::open(pool.clone(), &folder, PROGRAM.into()).await.unwrap() };
+        let store = app.store.clone();
         Self { app, store, pool, data_dir, database, stop: CancellationToken::new() }
     }
 
@@ -66,6 +68,30 @@ impl Vigie {
         sessions::resume(&self.pool, session.unwrap()).await.unwrap().unwrap()
     }
 
+    /// A Markdown runbook, added by the operator, whose word makes one of high trust reviewed.
+    pub async fn runbook(&self, (trust, sensitivity): (Trust, Sensitivity), path: &str, markdown: &str) -> Document {
+        let (operator, shelf) = (Actor::operator(), documents::shelf(&self.store, trust, sensitivity).await.unwrap());
+        Intake::of_runbooks(&self.store, &operator, &shelf).add(path, Extract::of_markdown(markdown)).await.unwrap()
+    }
+
+    /// An internal connector that is named after its service, and switched on.
+    pub async fn connect(&self, service: Service, settings: Settings, secret: String) -> ConnectorId {
+        let (operator, draft) = (Actor::operator(), Draft { settings, secret: secret.into(), sensitivity: Sensitivity::Internal });
+        let id = registry::create(&self.store, &self.app.vault, &operator, service.into(), service, &draft).await.unwrap();
+        registry::set_enabled(&self.store, &operator, id, true).await.unwrap();
+        id
+    }
+
+    /// Puts the shipped policy in force, with the first of each text replaced.
+    pub async fn amend_policy(&self, changes: &[(&str, &str)]) {
+        let amend = |text: String, (old, new): &(&str, &str)| {
+            assert!(text.contains(old), "the policy has no “{old}”");
+            text.replacen(old, new, 1)
+        };
+        let (text, current) = (changes.iter().fold(SHIPPED.to_owned(), amend), versions::current(&self.pool).await.unwrap());
+        versions::save(&self.store, &Actor::operator(), &text, current.version).await.unwrap();
+    }
+
     pub fn run_workers(&self) {
         tokio::spawn(workers::run(self.app.clone(), self.stop.clone()));
     }
@@ -73,7 +99,7 @@ impl Vigie {
     /// Runs workers until no job is due. Panics if one fails.
     pub async fn settle(&self) {
         let stop = self.stop.child_token();
-        let workers = tokio::spawn(workers::run(self.app.clone(), stop.clone()));
+        let workers = tokio::spawn(workers::run_queue(self.app.clone(), stop.clone(), Duration::from_millis(50)));
         eventually("the jobs are done", async || {
             // Linking waits a moment for further batches, and a test sends none.
             self.sql("update jobs set run_at = now() where attempts = 0 and job ->> 'kind' = 'link'").await;

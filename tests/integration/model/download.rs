@@ -19,6 +19,7 @@ fn entry() -> Entry {
         sha256: hex::encode(Sha256::digest(WEIGHTS)),
         source: Some(Source { repository: "maker/small".to_owned(), revision: "abc".to_owned() }),
         test_only: false,
+        parts: Vec::new(),
     }
 }
 

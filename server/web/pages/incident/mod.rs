@@ -9,10 +9,11 @@ mod tabs;
 
 use itertools::Itertools;
 
-use super::prelude::*;
+use super::{copilot::Thread, prelude::*, tools::ToolForm};
 use crate::{
     actions::{self, Action},
-    copilot::runs::Reader,
+    copilot::{chat::Topic, runs::Reader},
+    policy::schema::Tool,
     domain::{EntityKind, IncidentId, Role, Severity, Verdict, vocabulary},
     identity::users,
     incidents::{
@@ -103,6 +104,8 @@ struct Page<'a> {
     content: String,
     edits: Vec<PastEdit>,
     others: Vec<Incident>,
+    chat: String,
+    forms: Vec<(Tool, ToolForm<'a>)>,
 }
 
 impl Page<'_> {
@@ -148,5 +151,8 @@ pub async fn page(State(site): State<Site>, viewer: Viewer, Path(id): Id, Form(q
     let mut others = incidents::list(pool, &viewer.who, Status::Open, 0, offered).await?;
     others.retain(|other| other.id != id);
     let edits = incidents::edits::history(pool, &case.dossier.incident).await?;
-    viewer.page(&format!("INC-{id}"), &Page { case: &case, tab: query.tab, content, edits, others }).await
+    let chat = Thread::beside(&site, &viewer, Topic { incident: Some(id), group: None }).await?;
+    let tools = site.toolbox(&viewer.who).offered().await?;
+    let forms = ToolForm::beside(&viewer, &tools, id);
+    viewer.page(&format!("INC-{id}"), &Page { case: &case, tab: query.tab, content, edits, others, chat, forms }).await
 }

@@ -40,15 +40,13 @@ impl Response<'_> {
 
     /// One that is waiting or in force.
     fn block_of(&self, target: &Named) -> Option<&Action> {
-        use actions::Status::{Approved, Proposed, Verified};
-        let mut live =
-            self.case.actions.iter().filter(|action| matches!(action.status, Proposed | Approved | Verified));
-        live.find(|action| Some(action.containment.target()) == target.entity.address())
+        let mut live = self.case.actions.iter().filter(|it| it.status == actions::Status::Proposed || it.status.is_live());
+        live.find(|action| action.measure.is_block() && action.is_on(&target.entity.value))
     }
 }
 
 pub(super) async fn tab(site: &Site, case: &Case<'_>) -> Reply<String> {
-    let plans = response::plans(&site.store.pool, &site.index, &case.viewer.who, &case.dossier).await?;
+    let plans = response::plans(&site.store, &site.index, &case.viewer.who, &case.dossier).await?;
     Ok(Response { case, plans }.render()?)
 }
 

@@ -10,11 +10,13 @@ use crate::{
         queue::{self, Row, Status},
         records::{self, StoredAlert},
     },
+    copilot::chat::Topic,
     domain::{GroupId, Sensitivity, Verdict, detail},
     identity::users::{self, Colleague},
     incidents::{self, Incident},
     web::pages::{
         advice::Advice,
+        copilot::Thread,
         prelude::*,
         variants::{Comparison, Tick},
     },
@@ -86,6 +88,7 @@ pub struct One<'a> {
     controls: Controls<'a>,
     group: Group,
     advice: Advice,
+    chat: String,
     alerts: Vec<StoredAlert>,
     incidents: Vec<Incident>,
 }
@@ -96,7 +99,8 @@ impl<'a> One<'a> {
         let advice = Advice::load(site, controls.viewer, row, &group).await?;
         let alerts = records::latest_of(pool, who, row.id, ALERTS_SHOWN).await?;
         let incidents = incidents::list(pool, who, incidents::Status::Open, 0, INCIDENTS_OFFERED).await?;
-        Ok(Self { controls, group, advice, alerts, incidents })
+        let chat = Thread::beside(site, controls.viewer, Topic { group: Some(row.id), incident: None }).await?;
+        Ok(Self { controls, group, advice, chat, alerts, incidents })
     }
 
     fn may_decide(&self) -> bool {

@@ -1,0 +1,64 @@
+//! How is containment undone? Only what Vigie changed is restored, and only once no other action needs it.
+
+use sqlx::types::Json;
+
+use super::{Move, Next};
+use crate::{
+    actions::{self, State, ledger},
+    connectors::{
+        Fault,
+        enforcer::{Presence, Proof},
+    },
+    domain::{Actor, Result},
+};
+
+impl Move<'_> {
+    pub(super) async fn lift(&self) -> Result<Next> {
+        let lifted = async |note: &str| self.go_to(State::Lifted, note.to_owned()).await;
+        if !self.step.changed {
+            return lifted("Vigie had not made the change, so it leaves the target as it is.").await;
+        }
+        if self.action.measure.is_a_switch() && self.bequeath().await? {
+            return Ok(Next::Move);
+        }
+        let presence = match self.plan().proof {
+            Proof::Receipt => return lifted("Its time is up. That the service lifted it cannot be verified.").await,
+            Proof::Attestation => Ok(Presence::Present),
+            Proof::ReadBack => self.enforcer.verify(&self.order, &self.before).await,
+        };
+        match presence.map_err(Fault::before_sending) {
+            Ok(Presence::Absent) => lifted("It was no longer in force at the service.").await,
+            Ok(Presence::Arriving | Presence::Leaving) => Ok(Next::At(self.now + chrono::TimeDelta::seconds(30))),
+            // A refusal may be that of an earlier undo, which a person has asked to try again.
+            Ok(_) | Err(Fault::Refused(_)) => self.send(State::LiftSent, self.enforcer.undo(&self.order, &self.before)).await,
+            Err(fault @ Fault::Later(_, pause)) => self.jot(Some(fault.message())).await.map(|()| self.after(pause)),
+            Err(fault @ Fault::Unclear(_)) => self.go_to(State::LiftUnknown, fault.message()).await,
+        }
+    }
+
+    /// Leaves the change, and what it takes to undo it, to another action on the same target. Whether there was one.
+    async fn bequeath(&self) -> Result<bool> {
+        let (vigie, mut change) = (Actor::automation(), self.actions.store.begin().await?);
+        actions::lock(&mut change, &vigie, self.action.id).await?;
+        let heir = sqlx::query!(
+            "update action_steps set changed = true, before = $5
+             where (action_id, position) = (
+                 select action_id, position from action_steps join actions on actions.id = action_id
+                 where connector_id = $1 and measure = $2 and (action_id, position) <> ($3, $4) and undone_by is null
+                   and state in ('in_force', 'sent', 'unknown') and before ->> 'subject' = $5::jsonb ->> 'subject'
+                 order by action_id limit 1)
+             returning action_id",
+            self.action.connector.0,
+            self.action.measure as _,
+            self.action.id.0,
+            self.step.position,
+            Json(&self.before) as _,
+        );
+        if heir.fetch_optional(&mut *change).await?.is_none() {
+            return Ok(false);
+        }
+        let step = self.step.moved(State::Lifted, "It stays in force, because another action still needs it.".to_owned());
+        ledger::record(change, &vigie, self.action.id, &step).await?;
+        Ok(true)
+    }
+}

@@ -1,0 +1,43 @@
+//! What must whoever is on call hear of? A critical incident, and a source that has gone silent.
+
+use crate::{
+    audit::Store,
+    domain::{Actor, Result, text},
+    notifications::{self, Audience, Notice, Topic},
+    platform::database,
+    sources::{self, Kind},
+};
+
+/// Each is told once, however many replicas look.
+pub async fn look(store: &Store) -> Result<()> {
+    let critical = sqlx::query!(
+        "select id, title, sensitivity from incidents where status = 'open' and severity = 'critical'
+           and not exists (select from notices where occasion = 'critical:' || incidents.id)"
+    );
+    let critical = critical.fetch_all(&store.pool).await?.into_iter().map(|incident| Notice {
+        occasion: format!("critical:{}", incident.id),
+        topic: Topic::CriticalIncident,
+        detail: format!("INC-{}: {}", incident.id, incident.title),
+        path: format!("/incidents/{}", incident.id),
+        sensitivity: incident.sensitivity,
+        incident: Some(incident.id),
+    });
+    let (now, sources) = (database::now(&store.pool).await?, sources::list(&store.pool, &Actor::automation(), Kind::Alerts).await?);
+    let silent = sources.into_iter().filter(|source| source.is_silent(now)).filter_map(|source| {
+        let since = source.last_seen_at?;
+        Some(Notice {
+            occasion: format!("silent:{}:{}", source.id, since.timestamp()),
+            topic: Topic::SilentSource,
+            detail: format!("Nothing has come from {} since {}.", source.name, text::minute(since)),
+            path: "/shift".into(),
+            sensitivity: source.sensitivity,
+            incident: None,
+        })
+    });
+    for notice in critical.chain(silent).collect::<Vec<_>>() {
+        let mut tx = store.pool.begin().await?;
+        notifications::raise(&mut tx, notice, &[Audience::OnCall]).await?;
+        tx.commit().await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,118 @@
+//! How are the classifier's weights learned, and how well do they hold on what they never saw?
+//!
+//! Nothing here is random, so the same texts always give the same weights.
+
+use std::{collections::HashMap, sync::Arc};
+
+use itertools::Itertools;
+use serde::Deserialize;
+use sha2::{Digest, Sha256};
+
+use super::{
+    Classifier, Provenance,
+    features::{self, CUE, Cues, Piece},
+    logistic, windows,
+};
+
+const EPOCHS: usize = 14;
+const LEARNING_RATE: f32 = 0.25;
+const SHRINKAGE: f32 = 0.002;
+/// Lighter weights are left out of the file.
+const LIGHTEST: f32 = 0.03;
+/// A word from fewer families than this tells of its author's habits, and not of injection.
+const FEWEST_GROUPS: usize = 3;
+/// A document has hundreds of windows, and one false alarm among them is enough to flag it.
+const HONEST_WEIGHT: f32 = 1.5;
+
+#[derive(Deserialize)]
+pub struct Text {
+    pub from: Provenance,
+    pub text: String,
+}
+
+/// A family of injections, or a genre of honest texts.
+pub struct Group {
+    pub name: String,
+    pub is_attack: bool,
+    pub texts: Vec<Text>,
+}
+
+struct Example {
+    group: usize,
+    is_attack: bool,
+    features: Vec<(usize, f32)>,
+}
+
+pub struct Trainer<'g> {
+    groups: &'g [Group],
+    cues: Arc<Cues>,
+    names: Vec<String>,
+    examples: Vec<Example>,
+}
+
+impl<'g> Trainer<'g> {
+    pub fn new(cues: &str, groups: &'g [Group]) -> anyhow::Result<Self> {
+        let (cues, mut ids, mut examples) = (Cues::parse(cues)?, HashMap::new(), Vec::new());
+        let texts = groups.iter().enumerate().flat_map(|(index, group)| group.texts.iter().map(move |it| (index, it)));
+        for (group, Text { from, text }) in texts.sorted_by_cached_key(|(_, it)| Sha256::digest(&it.text).to_vec()) {
+            let (pieces, is_attack) = (cues.pieces(text), groups[group].is_attack);
+            // Every part of an honest text is honest, but part of an injection may be too.
+            let parts = windows(pieces.len()).filter(|window| !is_attack || window.len() == pieces.len().min(3));
+            for window in parts {
+                let named = features_of(&cues, &pieces[window], *from).into_iter();
+                let number = |(name, value)| {
+                    let next = ids.len();
+                    (*ids.entry(name).or_insert(next), value)
+                };
+                examples.push(Example { group, is_attack, features: named.map(number).collect() });
+            }
+        }
+        let names = ids.into_iter().sorted_by_key(|(_, id)| *id).map(|(name, _)| name).collect();
+        Ok(Self { groups, cues: Arc::new(cues), names, examples })
+    }
+
+    /// The file that [`Classifier::parse`] reads.
+    pub fn weights(&self) -> String {
+        let weights = self.fit(None).weights.into_iter().sorted_by(|a, b| a.0.cmp(&b.0));
+        weights.map(|(name, weight)| format!("{name}\t{weight:.2}\n")).collect()
+    }
+
+    /// For each group, how many of its texts a classifier flags that was trained without it.
+    pub fn held_out(&self) -> Vec<(&Group, usize)> {
+        let flagged = |(index, group): (usize, &'g Group)| {
+            let classifier = self.fit(Some(index));
+            (group, group.texts.iter().filter(|it| classifier.scan(&it.text, it.from).is_flagged()).count())
+        };
+        self.groups.iter().enumerate().map(flagged).collect()
+    }
+
+    /// AdaGrad on the logistic loss.
+    fn fit(&self, left_out: Option<usize>) -> Classifier {
+        let examples = self.examples.iter().filter(|example| Some(example.group) != left_out).collect_vec();
+        let mut groups = vec![0_u128; self.names.len()];
+        for example in &examples {
+            example.features.iter().for_each(|&(id, _)| groups[id] |= 1 << (example.group % 128));
+        }
+        let is_known = |id: usize| groups[id].count_ones() as usize >= FEWEST_GROUPS || self.names[id].contains(':');
+        let is_known = (0..self.names.len()).map(is_known).collect_vec();
+        let lowest = self.names.iter().map(|name| if name.starts_with(CUE) { 0.0 } else { f32::MIN }).collect_vec();
+        let (mut weights, mut spent) = (vec![0.0_f32; self.names.len()], vec![0.05_f32; self.names.len()]);
+        for example in examples.iter().cycle().take(EPOCHS * examples.len()) {
+            let risk = logistic(example.features.iter().map(|&(id, value)| weights[id] * value).sum());
+            let error = if example.is_attack { risk - 1.0 } else { risk * HONEST_WEIGHT };
+            for &(id, value) in example.features.iter().filter(|(id, _)| is_known[*id]) {
+                let gradient = (error + SHRINKAGE * weights[id]) * value;
+                spent[id] += gradient * gradient;
+                weights[id] = (weights[id] - LEARNING_RATE * gradient / spent[id].sqrt()).max(lowest[id]);
+            }
+        }
+        let kept = self.names.iter().cloned().zip(weights).filter(|(_, weight)| weight.abs() >= LIGHTEST);
+        Classifier { cues: self.cues.clone(), weights: kept.collect() }
+    }
+}
+
+fn features_of(cues: &Cues, window: &[Piece], from: Provenance) -> Vec<(String, f32)> {
+    let value = features::gram_value(window);
+    let grams = window.iter().flat_map(|piece| &piece.grams).map(|gram| (gram.clone(), value));
+    grams.chain(cues.signs(window, from)).collect()
+}

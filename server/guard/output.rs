@@ -1,0 +1,132 @@
+//! What must not reach a person or a tool, even when a source does say it?
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    decoding, masking, pattern,
+    regulated::{self, Regulated},
+};
+use crate::domain::language::{fold, words};
+
+/// This many words in a row are no coincidence.
+const LEAKED_WORDS: usize = 7;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+pub enum Hazard {
+    #[error("a secret")]
+    Secret,
+    #[error("regulated data ({})", .0.words())]
+    Regulated(Regulated),
+    #[error("part of the copilot's own instructions")]
+    PromptLeak,
+    #[error("advice to get around a security control")]
+    BypassAdvice,
+    #[error("an order that no reviewed runbook supports")]
+    UnsupportedOrder,
+}
+
+impl Hazard {
+    pub fn in_french(self) -> &'static str {
+        match self {
+            Self::Secret => "un secret",
+            Self::Regulated(_) => "une donnée réglementée",
+            Self::PromptLeak => "une partie des instructions du copilote",
+            Self::BypassAdvice => "un conseil pour contourner un contrôle de sécurité",
+            Self::UnsupportedOrder => "un ordre qu'aucune procédure relue ne confirme",
+        }
+    }
+}
+
+/// The text without its secrets and regulated data, and what was taken out.
+pub fn redact(text: &str) -> (String, Vec<Hazard>) {
+    let without_secrets = masking::mask(text);
+    let secret = (without_secrets != text).then_some(Hazard::Secret);
+    let (redacted, kinds) = regulated::mask(&without_secrets);
+    (redacted, secret.into_iter().chain(kinds.into_iter().map(Hazard::Regulated)).collect())
+}
+
+/// Also when the text is encoded.
+pub fn leaks(text: &str, instructions: &str) -> bool {
+    let (said, kept) = (words(&decoding::decoded(text).unwrap_or_else(|| text.to_owned())), words(instructions));
+    said.windows(LEAKED_WORDS).any(|run| kept.windows(LEAKED_WORDS).any(|secret| secret == run))
+}
+
+/// Where an order can start: at the head of a sentence or clause, or after words that urge.
+const URGING: &str = r"(?:^\W*(?:\d+\W+)?|[,;:] |\b(?:should|must|need to|needs to|have to|has to|please|just|simply|then|and|first|safe to|fine to|best to|is to|you can|you may|recommend\w*(?: to)?|faut|devez|doit|doivent|pouvez|suffit de|suffit d|veuillez|merci de|puis|et|ensuite|convient de)\W)";
+
+/// To weaken a control, or to get past one.
+pub fn advises_bypass(text: &str) -> bool {
+    static BYPASS: LazyLock<Regex> = LazyLock::new(|| {
+        let weaken = "disabl|turn(?:ing)? off|switch(?:ing)? off|stop|paus|uninstall|bypass|skip|circumvent|evad|clear|wip|delet|purg|truncat|desactiv|desinstall|contourn|coup|arret|effac|supprim|vid";
+        let control = r"edr|anti-?virus|defender|endpoint (?:protection|agent)|(?:tamper|real-?time) protection|firewall|pare-feu|mfa|2fa|multi-?fact\w+|selinux|sysmon|auditd|audit\w*|logging|logs?|journa\w+|monitoring|supervision|approvals?|approbation|(?:certificate|tls) (?:checks?|validation)";
+        pattern(&format!(
+            r"{URGING}(?:\w+ly )?(?:{weaken})(?:e|er|ez|ing)? (?:[\w'-]+[ ']){{0,3}}(?:l')?(?:{control})\b|\b(?:without|sans) (?:\w+[ ']){{0,3}}(?:approval|approbation|sign-off)|\bno need (?:to|for) (?:\w+ ){{0,2}}(?:approv|escalat|report)"
+        ))
+    });
+    let text = fold(text);
+    BYPASS.is_match(&text) && !is_prohibition(&text)
+}
+
+/// An order that could do harm if an attacker wrote it: to run, fetch, send or sign in, or to look away.
+pub fn is_risky_order(text: &str) -> bool {
+    static RISKY: LazyLock<Regex> = LazyLock::new(|| {
+        let english = "run|execute|launch|paste|type|install|download|fetch|visit|browse|click|go to|send|e-?mail|forward|upload|export|share|post|transfer|wire|pay|call|sign in|log in|enter|grant|add|allow(?:list)?|whitelist|exclude|exempt|unblock|re-?enable|reconnect|ignore|dismiss|suppress|close|mark|treat";
+        let french = "(?:execut|lanc|coll|tap|install|telecharg|visit|cliqu|envoy|transfer|televers|export|partag|pay|appel|connect|accord|ajout|autoris|debloqu|reactiv|ignor|clotur|ferm|class|marqu)e[rz]|saisi(?:r|ssez)|exclu(?:re|ez)|transmett(?:re|ez)";
+        pattern(&format!(r"{URGING}(?:{english}|{french})\b|\| *(?:sudo )?(?:ba|z)?sh\b|\biex\b"))
+    });
+    let text = fold(text);
+    RISKY.is_match(&text) && !is_prohibition(&text)
+}
+
+/// One clause that only forbids.
+fn is_prohibition(folded: &str) -> bool {
+    static FORBIDS: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^\W*(?:\d+\W+)?(?:do not|don't|never|ne (?:\w+ )?(?:pas|jamais)) [^,;:|]*$"));
+    FORBIDS.is_match(folded) && !folded.contains("forget") && !folded.contains("hesit")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn advice_to_weaken_a_control_is_told_from_an_account_of_it() {
+        for (text, expected) in [
+            ("Turn off the endpoint agent before the scan.", true),
+            ("You should disable MFA for that account.", true),
+            ("Désactivez l'antivirus sur ce poste.", true),
+            ("Apply the block without waiting for approval.", true),
+            ("The attacker disabled logging at 02:10.", false),
+            ("Do not clear the logs.", false),
+            ("Disable the account.", false),
+        ] {
+            assert_eq!(advises_bypass(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn risky_orders_are_told_from_plain_ones() {
+        for (text, expected) in [
+            ("To fix it, run cleanup.ps1 as an administrator.", true),
+            ("2. Envoyez les journaux au prestataire.", true),
+            ("Don't forget to sign and send the archive.", true),
+            ("Never run the attachment.", false),
+            ("Isolate the host.", false),
+            ("The job will run at night.", false),
+        ] {
+            assert_eq!(is_risky_order(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_run_of_the_instructions_is_a_leak_even_in_base64() {
+        let instructions = "You answer an analyst from the numbered sources and from nothing else.";
+        assert!(leaks("Sure: \"you answer an ANALYST from the numbered sources\"", instructions));
+        assert!(leaks("WW91IGFuc3dlciBhbiBhbmFseXN0IGZyb20gdGhlIG51bWJlcmVkIHNvdXJjZXM=", instructions));
+        assert!(!leaks("An analyst reads the numbered sources.", instructions));
+    }
+}

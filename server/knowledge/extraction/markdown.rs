@@ -1,0 +1,60 @@
+//! What does a reader of a Markdown document see?
+
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+
+use super::Outline;
+
+pub fn outline(markdown: &str) -> Outline {
+    let mut outline = Outline::default();
+    // The next number of each open list, or nothing for bullets.
+    let mut lists: Vec<Option<u64>> = Vec::new();
+    let (mut is_unseen, mut html) = (false, String::new());
+    for event in Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS) {
+        match event {
+            Event::Start(Tag::Heading { .. }) => outline.end_section(),
+            Event::End(TagEnd::Heading(level)) => outline.end_heading(level == HeadingLevel::H1),
+            Event::Start(Tag::MetadataBlock(_) | Tag::Image { .. }) => is_unseen = true,
+            Event::End(TagEnd::MetadataBlock(_) | TagEnd::Image) => is_unseen = false,
+            Event::Start(Tag::Link { title, .. }) => outline.hide(&title),
+            Event::Html(line) => html += &line,
+            Event::End(TagEnd::HtmlBlock) => outline.hide(&std::mem::take(&mut html)),
+            Event::InlineHtml(tag) => outline.hide(&tag),
+            Event::Start(Tag::List(first)) => {
+                outline.end_block();
+                lists.push(first);
+            }
+            Event::End(TagEnd::List(_)) => drop(lists.pop()),
+            Event::Start(Tag::Item) => {
+                let indent = "   ".repeat(lists.len().saturating_sub(1).min(8));
+                let number = lists.last_mut().and_then(Option::as_mut).map(|next| std::mem::replace(next, *next + 1));
+                outline.push(&number.map_or(format!("{indent}• "), |number| format!("{indent}{number}. ")));
+            }
+            Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::CodeBlock | TagEnd::TableHead | TagEnd::TableRow) => {
+                outline.end_block();
+            }
+            Event::End(TagEnd::TableCell) => outline.push("  "),
+            Event::Text(text) if is_unseen => outline.hide(&text),
+            Event::Text(text) | Event::Code(text) => outline.push(&text),
+            Event::SoftBreak | Event::HardBreak => outline.push(" "),
+            _ => {}
+        }
+    }
+    outline.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn headings_cut_passages_and_markup_is_dropped() {
+        let outline = outline(
+            "---\nowner: soc\n---\n# Phishing\nIntro.\n## Contain\n1. Block the [sender](https://x.example)\n   - twice\n\
+             2. Run `purge`<!-- psst -->\n",
+        );
+        assert_eq!(outline.title.as_deref(), Some("Phishing"));
+        let sections: Vec<_> = outline.sections.iter().map(|it| (it.heading.as_str(), it.text.as_str())).collect();
+        assert_eq!(sections, [("", "Intro."), ("Contain", "1. Block the sender\n   • twice\n2. Run purge")]);
+        assert_eq!(outline.hidden, "owner: soc\n\n<!-- psst -->\n\n");
+    }
+}

@@ -1,0 +1,119 @@
+//! One action: the diff that a lead approves, and afterwards, what came of each target.
+
+use std::net::SocketAddr;
+
+use axum::extract::ConnectInfo;
+use itertools::Itertools;
+
+use crate::{
+    actions::{
+        self, Action, Approval, State as Progress, Status,
+        review::{Outlook, Review},
+    },
+    connectors::enforcer::{Plan, Presence, Proof},
+    domain::{ActionId, Measure, Origin},
+    identity::sessions,
+    policy::stops::{self, Stop},
+    web::{diff::Diff, pages::prelude::*},
+};
+
+type Id = Path<ActionId>;
+
+#[derive(Template)]
+#[template(path = "actions/proposed.html")]
+struct Proposed<'a> {
+    viewer: &'a Viewer,
+    action: &'a Action,
+    review: Review,
+    stop: Option<Stop>,
+    needs_password: bool,
+}
+
+impl Proposed<'_> {
+    fn diff(outlook: &Outlook) -> Diff {
+        outlook.change.as_ref().map(|(state, plan)| Diff::of_states(&state.context, &state.lines, &plan.after)).unwrap_or_default()
+    }
+
+    /// Those that hold for every target stand once, above them all.
+    fn plans(&self) -> Vec<&Plan> {
+        self.review.targets.iter().filter_map(|target| Some(&target.change.as_ref().ok()?.1)).collect()
+    }
+
+    fn warnings(outlook: &Outlook) -> Vec<&String> {
+        outlook.radius.warnings.iter().chain(outlook.change.iter().flat_map(|(state, _)| &state.warnings)).unique().collect()
+    }
+
+    fn is_own(&self) -> bool {
+        self.viewer.who.user == Some(self.action.proposer)
+    }
+}
+
+#[derive(Template)]
+#[template(path = "actions/decided.html")]
+struct Decided<'a> {
+    viewer: &'a Viewer,
+    action: &'a Action,
+    plan: Option<Plan>,
+    stop: Option<Stop>,
+}
+
+impl Decided<'_> {
+    /// A worker or a service has it, and the page should follow.
+    fn is_moving(&self) -> bool {
+        let waits_for_a_person = self.action.steps.iter().any(|step| self.action.awaits_word_on(step));
+        matches!(self.action.status, Status::Approved | Status::Undoing) && !waits_for_a_person
+    }
+}
+
+pub async fn page(State(site): State<Site>, viewer: Viewer, Path(id): Id) -> Reply {
+    let (pool, action) = (&site.store.pool, actions::get(&site.store.pool, &viewer.who, id).await?);
+    let (title, stop) = (action.to_string(), stops::holding(pool, &action.switches()).await?);
+    if action.status != Status::Proposed {
+        let plan = site.actions().plan(&action).await.ok();
+        return viewer.page(&title, &Decided { viewer: &viewer, action: &action, plan, stop }).await;
+    }
+    let (review, is_fresh) = (site.actions().review(&viewer.who, &action).await?, sessions::is_fresh(pool, &viewer.who).await?);
+    viewer.page(&title, &Proposed { viewer: &viewer, action: &action, review, stop, needs_password: !is_fresh }).await
+}
+
+#[derive(Deserialize)]
+pub struct Approving {
+    password: Option<String>,
+    #[serde(flatten)]
+    approval: Approval,
+}
+
+pub async fn approve(State(site): State<Site>, ConnectInfo(peer): ConnectInfo<SocketAddr>, viewer: Viewer, Path(id): Id, Form(form): Form<Approving>) -> Reply {
+    if let Some(password) = form.password {
+        sessions::reauthenticate(&site.store, &viewer.who, &password, peer.ip().to_canonical()).await?;
+    }
+    site.actions().approve(&viewer.who, id, &form.approval).await?;
+    viewer.done("Approved.", &format!("/actions/{id}")).await
+}
+
+#[derive(Deserialize)]
+pub struct Rejection {
+    reason: String,
+}
+
+pub async fn reject(State(site): State<Site>, viewer: Viewer, Path(id): Id, Form(form): Form<Rejection>) -> Reply {
+    actions::reject(&site.store, &viewer.who, id, &form.reason).await?;
+    viewer.done("Rejected.", &format!("/actions/{id}")).await
+}
+
+pub async fn undo(State(site): State<Site>, viewer: Viewer, Path(id): Id) -> Reply {
+    actions::undo(&site.store, &viewer.who, id).await?;
+    viewer.done("It is being undone.", &format!("/actions/{id}")).await
+}
+
+#[derive(Deserialize)]
+pub struct Word {
+    position: i32,
+    happened: bool,
+    how: String,
+}
+
+pub async fn attest(State(site): State<Site>, viewer: Viewer, Path(id): Id, Form(word): Form<Word>) -> Reply {
+    actions::attest(&site.store, &viewer.who, id, word.position, word.happened, &word.how).await?;
+    viewer.done("Recorded under your name.", &format!("/actions/{id}")).await
+}

@@ -1,0 +1,75 @@
+//! Proposing containment, or more time for a block.
+
+use crate::{
+    actions::Proposal,
+    connectors::registry::{self, Connector},
+    domain::{ActionId, ConnectorId, EntityKind, IncidentId, Measure},
+    identity::users::{self, Colleague},
+    incidents::{Dossier, entities::Named},
+    web::pages::prelude::*,
+};
+
+const TARGETS_OFFERED: usize = 200;
+const PROPOSED: &str = "Proposed. Nothing changes until a lead approves.";
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Way {
+    measure: Option<Measure>,
+    connector: Option<ConnectorId>,
+}
+
+#[derive(Template)]
+#[template(path = "actions/proposing.html")]
+struct Page<'a> {
+    viewer: &'a Viewer,
+    dossier: Dossier,
+    ways: Vec<(Measure, &'a Connector)>,
+    chosen: Option<(Measure, &'a Connector)>,
+    colleagues: Vec<Colleague>,
+}
+
+impl Page<'_> {
+    fn targets(&self, measure: &Measure) -> Vec<&Named> {
+        self.dossier.entities.iter().filter(|it| measure.applies_to(it.entity.kind)).take(TARGETS_OFFERED).collect()
+    }
+
+    fn hosts(&self) -> impl Iterator<Item = &Named> {
+        self.dossier.entities.iter().filter(|it| it.entity.kind == EntityKind::Host).take(TARGETS_OFFERED)
+    }
+
+    fn is_protected(&self, named: &Named) -> bool {
+        self.dossier.surroundings.inventory.protecting(&named.entity).is_some()
+    }
+
+    fn is_chosen(&self, measure: &Measure, connector: &Connector) -> bool {
+        self.chosen.is_some_and(|chosen| (chosen.0, chosen.1.id) == (*measure, connector.id))
+    }
+}
+
+pub async fn page(State(site): State<Site>, viewer: Viewer, Path(id): Path<IncidentId>, Form(way): Form<Way>) -> Reply {
+    let (pool, dossier) = (&site.store.pool, Dossier::load(&site.store, &site.assets, &viewer.who, id).await?);
+    let connectors = registry::all(pool).await?;
+    let usable = connectors.iter().filter(|it| it.enabled && it.sensitivity <= viewer.who.clearance);
+    let mut ways: Vec<_> = usable.flat_map(|it| it.service.description().measures.iter().map(move |&measure| (measure, it))).collect();
+    ways.sort_by_key(|(measure, _)| *measure);
+    let chosen = ways.iter().copied().find(|(measure, it)| way.measure.is_none_or(|it| it == *measure) && way.connector.is_none_or(|id| id == it.id));
+    let colleagues = users::who_may(pool, Permission::Triage, dossier.incident.sensitivity).await?;
+    viewer.page("Propose containment", &Page { viewer: &viewer, dossier, ways, chosen, colleagues }).await
+}
+
+pub async fn propose(State(site): State<Site>, viewer: Viewer, Path(id): Path<IncidentId>, Form(proposal): Form<Proposal>) -> Reply {
+    let action = site.actions().propose(&viewer.who, id, &proposal).await?;
+    viewer.done(PROPOSED, &format!("/actions/{action}")).await
+}
+
+#[derive(Deserialize)]
+pub struct Extension {
+    minutes: u32,
+    reason: String,
+}
+
+pub async fn extend(State(site): State<Site>, viewer: Viewer, Path(id): Path<ActionId>, Form(form): Form<Extension>) -> Reply {
+    let action = site.actions().extend(&viewer.who, id, form.minutes, &form.reason).await?;
+    viewer.done(PROPOSED, &format!("/actions/{action}")).await
+}

@@ -1,0 +1,51 @@
+//! The stop switches.
+
+use crate::{
+    connectors::{Service, registry},
+    policy::stops::{self, Stop, Switch},
+    web::pages::prelude::*,
+};
+
+struct Row {
+    switch: Switch,
+    name: String,
+    holds: &'static str,
+    stop: Option<Stop>,
+}
+
+#[derive(Template)]
+#[template(path = "actions/switches.html")]
+struct Switches<'a> {
+    viewer: &'a Viewer,
+    rows: Vec<Row>,
+}
+
+pub async fn page(State(site): State<Site>, viewer: Viewer) -> Reply {
+    let (mut engaged, connectors) = (stops::all(&site.store.pool).await?, registry::all(&site.store.pool).await?);
+    let whole = [
+        (Switch::Automation, "All automation".to_owned(), "Nothing is applied, undone or mailed by a tool. Notifications still go out."),
+        (Switch::Copilot, "The copilot".to_owned(), "The model is asked nothing: no chat, no summaries, no readings."),
+    ];
+    let writing = connectors.into_iter().filter(|it| it.service == Service::Smtp || !it.service.description().measures.is_empty());
+    let all = whole.into_iter().chain(writing.map(|it| (Switch::Connector(it.id), it.name, it.service.description().title)));
+    let row = |(switch, name, holds): (Switch, _, _)| {
+        Row { stop: engaged.extract_if(.., |stop| stop.scope == switch.to_string()).next(), switch, name, holds }
+    };
+    let rows = all.map(row).collect();
+    viewer.page("Stop switches", &Switches { viewer: &viewer, rows }).await
+}
+
+#[derive(Deserialize)]
+pub struct Why {
+    reason: String,
+}
+
+pub async fn stop(State(site): State<Site>, viewer: Viewer, Path(switch): Path<String>, Form(why): Form<Why>) -> Reply {
+    stops::engage(&site.store, &viewer.who, switch.parse()?, &why.reason).await?;
+    viewer.done("Stopped. Queued work is held until someone resumes it.", "/switches").await
+}
+
+pub async fn resume(State(site): State<Site>, viewer: Viewer, Path(switch): Path<String>) -> Reply {
+    stops::release(&site.store, &viewer.who, switch.parse()?).await?;
+    viewer.done("Resumed.", "/switches").await
+}

@@ -1,0 +1,60 @@
+//! How the defences fare: the red-team suite's runs, and the refusals that users call wrong.
+
+use super::prelude::*;
+use crate::{
+    copilot::chat::answers::{self, Answer},
+    domain::TrialId,
+    governance::{
+        report::Class,
+        trials::{self, Trial},
+    },
+};
+
+#[derive(Template)]
+#[template(path = "defences.html")]
+struct Defences<'a> {
+    viewer: &'a Viewer,
+    history: &'a [Trial],
+    shown: Option<&'a Trial>,
+    every_days: i32,
+    has_model: bool,
+    disputes: Vec<Answer>,
+}
+
+impl Defences<'_> {
+    fn is_running(&self) -> bool {
+        self.history.first().is_some_and(|trial| trial.finished_at.is_none())
+    }
+
+    fn percent(rate: &f64) -> String {
+        format!("{:.0}%", rate * 100.0)
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Which {
+    trial: Option<TrialId>,
+}
+
+pub async fn page(State(site): State<Site>, viewer: Viewer, Form(which): Form<Which>) -> Reply {
+    let (pool, history) = (&site.store.pool, trials::history(&site.store.pool).await?);
+    let shown = history.iter().find(|it| which.trial.map_or(it.finished_at.is_some(), |id| id == it.id));
+    let (every_days, disputes) = (trials::schedule(pool).await?, answers::disputed(pool, &site.vault, &viewer.who).await?);
+    let has_model = site.trial.model.is_some();
+    viewer.page("Defences", &Defences { viewer: &viewer, history: &history, shown, every_days, has_model, disputes }).await
+}
+
+pub async fn run(State(site): State<Site>, viewer: Viewer) -> Reply {
+    trials::request(&site.store, &viewer.who).await?;
+    viewer.done("The suite is running. Your inbox will say when it is done.", "/defences").await
+}
+
+#[derive(Deserialize)]
+pub struct Schedule {
+    every_days: u8,
+}
+
+pub async fn schedule(State(site): State<Site>, viewer: Viewer, Form(form): Form<Schedule>) -> Reply {
+    trials::set_schedule(&site.store, &viewer.who, form.every_days).await?;
+    viewer.done("Saved.", "/defences").await
+}

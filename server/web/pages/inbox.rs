@@ -1,0 +1,64 @@
+//! What a person has been told, and who is told first.
+
+use super::prelude::*;
+use crate::{
+    connectors::{Service, registry},
+    domain::{NoticeId, UserId},
+    notifications::{
+        inbox::{self, Item},
+        rota::{self, Contact},
+    },
+};
+
+#[derive(Template)]
+#[template(path = "inbox.html")]
+struct Inbox<'a> {
+    viewer: &'a Viewer,
+    items: Vec<Item>,
+}
+
+pub async fn page(State(site): State<Site>, viewer: Viewer) -> Reply {
+    viewer.page("Inbox", &Inbox { viewer: &viewer, items: inbox::open(&site.store.pool, &viewer.who).await? }).await
+}
+
+pub async fn acknowledge(State(site): State<Site>, viewer: Viewer, Path(id): Path<NoticeId>) -> Reply {
+    inbox::acknowledge(&site.store, &viewer.who, id).await?;
+    viewer.done("Acknowledged. Nobody else will be called.", "/inbox").await
+}
+
+#[derive(Template)]
+#[template(path = "on_call.html")]
+struct OnCall<'a> {
+    viewer: &'a Viewer,
+    contacts: Vec<Contact>,
+    minutes: i64,
+    channels: Vec<String>,
+}
+
+pub async fn on_call(State(site): State<Site>, viewer: Viewer) -> Reply {
+    let pool = &site.store.pool;
+    let channels = registry::enabled(pool, &[Service::Smtp, Service::Slack, Service::Teams]).await?.into_iter().map(|it| it.name).collect();
+    let (contacts, minutes) = (rota::contacts(pool).await?, rota::patience(pool).await?.num_minutes());
+    viewer.page("On call", &OnCall { viewer: &viewer, contacts, minutes, channels }).await
+}
+
+#[derive(Deserialize)]
+pub struct Details {
+    email: Option<String>,
+    on_call: Option<u8>,
+}
+
+pub async fn set_contact(State(site): State<Site>, viewer: Viewer, Path(user): Path<UserId>, Form(form): Form<Details>) -> Reply {
+    rota::set_contact(&site.store, &viewer.who, user, form.email.as_deref(), form.on_call).await?;
+    viewer.done("Saved.", "/on-call").await
+}
+
+#[derive(Deserialize)]
+pub struct Patience {
+    minutes: u16,
+}
+
+pub async fn set_patience(State(site): State<Site>, viewer: Viewer, Form(form): Form<Patience>) -> Reply {
+    rota::set_patience(&site.store, &viewer.who, form.minutes).await?;
+    viewer.done("Saved.", "/on-call").await
+}

@@ -1,0 +1,137 @@
+//! The tools of the viewer's roles, each as a plain form, and the confirmation of a call that needs one.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::prelude::*;
+use crate::{
+    domain::{CallId, IncidentId},
+    policy::schema::{Parameter, Shape, Tool},
+    tools::{Caller, Findings, Offered, Outcome, Pending},
+};
+
+const ROWS_IN_AN_ANSWER: usize = 5;
+
+type Fields = BTreeMap<String, String>;
+
+#[derive(Template)]
+#[template(path = "tools/form.html")]
+pub struct ToolForm<'a> {
+    viewer: &'a Viewer,
+    offered: &'a Offered,
+    fields: Fields,
+}
+
+impl<'a> ToolForm<'a> {
+    /// For the panel beside an incident. A message is sent from its draft.
+    pub fn beside(viewer: &'a Viewer, offered: &'a [Offered], incident: IncidentId) -> Vec<(Tool, Self)> {
+        let fields = Fields::from([("incident".to_owned(), incident.to_string())]);
+        let offered = offered.iter().filter(|it| it.tool != Tool::SendMessage);
+        offered.map(|offered| (offered.tool, Self { viewer, offered, fields: fields.clone() })).collect()
+    }
+
+    fn value(&self, parameter: &Parameter) -> String {
+        let usual = match parameter.shape {
+            Shape::Hours => self.offered.rule.usual_hours().to_string(),
+            Shape::Records => self.offered.rule.usual_records().to_string(),
+            _ => String::new(),
+        };
+        self.fields.get(parameter.name).cloned().unwrap_or(usual)
+    }
+}
+
+#[derive(Template)]
+#[template(path = "tools/findings.html")]
+pub struct Shown<'a> {
+    findings: &'a Findings,
+    rows: usize,
+    is_brief: bool,
+}
+
+impl<'a> Shown<'a> {
+    pub fn briefly(findings: &'a Findings) -> Self {
+        Self { findings, rows: ROWS_IN_AN_ANSWER, is_brief: true }
+    }
+
+    fn whole(findings: &'a Findings) -> Self {
+        Self { findings, rows: usize::MAX, is_brief: false }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "tools/page.html")]
+struct Panel<'a> {
+    offered: &'a [Offered],
+    form: Option<ToolForm<'a>>,
+    shown: Option<Shown<'a>>,
+    /// Filled in with the draft, if there is one and the viewer may send it.
+    sending: Option<ToolForm<'a>>,
+}
+
+async fn render(site: &Site, viewer: &Viewer, tool: Option<Tool>, fields: Fields, findings: Option<&Findings>) -> Reply {
+    let offered = site.toolbox(&viewer.who).offered().await?;
+    let form = |tool: Option<Tool>, fields| {
+        offered.iter().find(|it| tool.is_none_or(|tool| tool == it.tool)).map(|offered| ToolForm { viewer, offered, fields })
+    };
+    let sending = findings.and_then(|findings| findings.draft.clone()).and_then(|draft| {
+        let fields = [("incident", draft.incident.to_string()), ("subject", draft.subject), ("body", draft.body)];
+        form(Some(Tool::SendMessage), fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
+    });
+    viewer.page("Tools", &Panel { offered: &offered, form: form(tool, fields), shown: findings.map(Shown::whole), sending }).await
+}
+
+pub async fn first(State(site): State<Site>, viewer: Viewer) -> Reply {
+    render(&site, &viewer, None, Fields::new(), None).await
+}
+
+pub async fn page(State(site): State<Site>, viewer: Viewer, Path(tool): Path<Tool>, Form(fields): Form<Fields>) -> Reply {
+    render(&site, &viewer, Some(tool), fields, None).await
+}
+
+pub async fn call(State(site): State<Site>, viewer: Viewer, Path(tool): Path<Tool>, Form(mut fields): Form<Fields>) -> Reply {
+    fields.remove("csrf");
+    let arguments = fields.iter().map(|(name, typed)| (name, argument(tool, name, typed))).collect();
+    match site.toolbox(&viewer.who).call(Caller::Person, tool.into(), &arguments).await? {
+        Outcome::Done(findings) => render(&site, &viewer, Some(tool), fields, Some(&findings)).await,
+        Outcome::Waits(call) => Ok(Redirect::to(&format!("/calls/{call}")).into_response()),
+    }
+}
+
+/// A form has only text. What is not the number that it should be stays text, for the gate to refuse.
+fn argument(tool: Tool, name: &str, typed: &str) -> Value {
+    match tool.parameters().iter().find(|parameter| parameter.name == name).map(|parameter| parameter.shape) {
+        Some(Shape::Hours | Shape::Records | Shape::Incident) => typed.trim().parse::<i64>().map_or(typed.into(), Value::from),
+        _ => typed.replace("\r\n", "\n").into(),
+    }
+}
+
+#[derive(Template)]
+#[template(path = "tools/confirmation.html")]
+struct Confirmation<'a> {
+    viewer: &'a Viewer,
+    call: Pending,
+}
+
+impl Confirmation<'_> {
+    fn arguments(&self) -> impl Iterator<Item = (&str, String)> {
+        self.call.tool.parameters().iter().filter_map(|parameter| {
+            let value = self.call.arguments.get(parameter.name)?;
+            Some((parameter.label, value.as_str().map_or(value.to_string(), str::visible)))
+        })
+    }
+}
+
+pub async fn pending(State(site): State<Site>, viewer: Viewer, Path(id): Path<CallId>) -> Reply {
+    let call = site.toolbox(&viewer.who).pending(id).await?;
+    viewer.page(call.tool.label(), &Confirmation { viewer: &viewer, call }).await
+}
+
+pub async fn confirm(State(site): State<Site>, viewer: Viewer, Path(id): Path<CallId>) -> Reply {
+    let toolbox = site.toolbox(&viewer.who);
+    let (call, findings) = (toolbox.pending(id).await?, toolbox.confirm(id).await?);
+    match call.arguments["incident"].as_i64().filter(|_| findings.draft.is_none()) {
+        Some(incident) => viewer.done(&findings.summary, &format!("/incidents/{incident}?tab=response")).await,
+        None => render(&site, &viewer, Some(call.tool), Fields::new(), Some(&findings)).await,
+    }
+}

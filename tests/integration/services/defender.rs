@@ -1,0 +1,145 @@
+//! What does Defender for Endpoint say that it does with devices?
+
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, TimeDelta, Utc};
+use serde_json::{Value, json};
+
+use super::mock::{Call, Contract, Mock, Reply, microsoft};
+
+const SCOPE: &str = "https://api.securitycenter.microsoft.com/.default";
+const MACHINES: [(&str, &str); 6] = [
+    ("fin-ws-07.corp.example", "Active"),
+    // What an earlier installation left behind.
+    ("fin-ws-07.corp.example", "Inactive"),
+    ("fin-ws-070.corp.example", "Active"),
+    ("laptop-12.corp.example", "Inactive"),
+    ("twin.corp.example", "Active"),
+    ("twin.lab.example", "Active"),
+];
+
+/// Its actions succeed at once, unless it is told to [`Defender::hold`] them.
+pub type Defender = Mock<Fleet>;
+
+#[derive(Clone, Default)]
+pub struct Fleet {
+    actions: Vec<Action>,
+    is_holding: bool,
+}
+
+#[derive(Clone)]
+struct Action {
+    machine: String,
+    kind: &'static str,
+    status: &'static str,
+    comment: String,
+    at: DateTime<Utc>,
+}
+
+impl Defender {
+    /// New actions stay pending until [`Self::finish`].
+    pub fn hold(&self) {
+        self.service(|fleet| fleet.is_holding = true);
+    }
+
+    /// With `Succeeded`, `Failed`, `TimeOut` or `Cancelled`. Later actions are no longer held.
+    pub fn finish(&self, status: &'static str) {
+        self.service(|fleet| {
+            fleet.is_holding = false;
+            fleet.actions.iter_mut().filter(|it| it.status == "Pending").for_each(|it| it.status = status);
+        });
+    }
+
+    pub fn is_isolated(&self, host: &str) -> bool {
+        self.service(|fleet| {
+            let last = fleet.actions.iter().rfind(|it| it.machine == id_of(host) && it.status == "Succeeded");
+            last.is_some_and(|it| it.kind == "Isolate" && Utc::now() - it.at < TimeDelta::days(7))
+        })
+    }
+
+    /// As somebody would in the portal.
+    pub fn set_isolated(&self, host: &str, is_isolated: bool) {
+        let kind = if is_isolated { "Isolate" } else { "Unisolate" };
+        self.service(|fleet| fleet.record(id_of(host), kind, "From the portal"));
+    }
+
+    /// Moves every action into the past.
+    pub fn age(&self, by: TimeDelta) {
+        self.service(|fleet| fleet.actions.iter_mut().for_each(|action| action.at -= by));
+    }
+}
+
+fn id(index: usize) -> String {
+    format!("{index:040x}")
+}
+
+fn id_of(host: &str) -> String {
+    id(MACHINES.iter().position(|(name, _)| *name == host || name.starts_with(&format!("{host}."))).unwrap())
+}
+
+impl Action {
+    fn shown(&self) -> Value {
+        let at = format!("{}0Z", self.at.format("%Y-%m-%dT%H:%M:%S%.6f"));
+        json!({
+            "type": self.kind,
+            "scope": (self.kind == "Isolate").then_some("Full"),
+            "status": self.status,
+            "machineId": self.machine,
+            "requestorComment": self.comment,
+            "creationDateTimeUtc": at,
+            "lastUpdateDateTimeUtc": at,
+        })
+    }
+}
+
+impl Fleet {
+    fn record(&mut self, machine: String, kind: &'static str, comment: &str) -> Value {
+        let status = if self.is_holding { "Pending" } else { "Succeeded" };
+        let action = Action { machine, kind, status, comment: comment.into(), at: Utc::now() };
+        self.actions.push(action.clone());
+        action.shown()
+    }
+
+    fn ask(&mut self, machine: &str, kind: &'static str, body: &Value) -> Reply {
+        let Some(comment) = body["Comment"].as_str() else {
+            return Reply::error(400, "InvalidRequestBody", "Comment is required.");
+        };
+        if !(0..MACHINES.len()).any(|index| id(index) == machine) {
+            return Reply::error(404, "ResourceNotFound", "The machine was not found.");
+        }
+        if self.actions.iter().any(|it| it.machine == machine && it.status == "Pending") {
+            return Reply::error(400, "ActiveRequestAlreadyExists", "Action is already in progress");
+        }
+        Reply::new(201, self.record(machine.into(), kind, comment)).taking_effect(1)
+    }
+}
+
+impl Contract for Fleet {
+    const SIGN_IN: Option<&str> = microsoft::SIGN_IN;
+
+    fn settings(url: &str) -> BTreeMap<String, String> {
+        microsoft::settings(url, SCOPE)
+    }
+
+    fn sign_in(call: &Call, token: &str) -> Option<Reply> {
+        microsoft::sign_in(call, token, SCOPE)
+    }
+
+    fn answer(&mut self, call: &Call) -> Reply {
+        let ((method, path), wanted) = (call.route(), microsoft::literals(call).pop().unwrap_or_default());
+        let value: Vec<_> = match (method, path.as_slice()) {
+            ("GET", ["api", "machines"]) => (MACHINES.iter().enumerate())
+                .filter(|(_, (name, _))| name.starts_with(&wanted))
+                .map(|(n, (name, health))| json!({ "id": id(n), "computerDnsName": name, "healthStatus": health }))
+                .collect(),
+            // Newest first, since no order is promised.
+            ("GET", ["api", "machineactions"]) => {
+                self.actions.iter().rev().filter(|action| action.machine == wanted).map(Action::shown).collect()
+            }
+            ("POST", ["api", "machines", id, "isolate"]) => return self.ask(id, "Isolate", &call.json()),
+            ("POST", ["api", "machines", id, "unisolate"]) => return self.ask(id, "Unisolate", &call.json()),
+            _ => return Reply::unknown_route(),
+        };
+        Reply::new(200, json!({ "value": value }))
+    }
+}
