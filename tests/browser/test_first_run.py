@@ -97,7 +97,7 @@ def test_from_the_set_up_link_to_a_mapped_source(serve, look):
     look(admin, "history")
 
     admin.goto("/runbooks")
-    admin.get_by_label("Markdown or text files").set_input_files(file("doors.md", "# Forced doors\n\nCall the guard."))
+    admin.get_by_label("Markdown, text, HTML").set_input_files(file("doors.md", "# Forced doors\n\nCall the guard."))
     admin.get_by_role("button", name="Add").click()
     expect(main).to_contain_text("Forced doors")
 

@@ -89,7 +89,7 @@ def test_the_whole_loop(serve, test_model, look):
     expect(lead.locator(".diff .added")).to_contain_text(ATTACKER)
     look(lead, "confirmation")
     lead.get_by_role("button", name=f"Approve: block {ATTACKER}").click()
-    expect(lead.locator("main")).to_contain_text("was read back from the blocklist")
+    expect(lead.locator("main")).to_contain_text("Read back from the service.")
     assert stranger.request.get(feed).text() == f"{ATTACKER}\n"
     look(lead, "in-force")
 
@@ -97,7 +97,8 @@ def test_the_whole_loop(serve, test_model, look):
     expect(phone.locator("#notices")).to_contain_text("nothing was changed")
 
     lead.get_by_role("button", name="Undo").click()
-    expect(lead.locator("main")).to_contain_text("Undone by lead")
+    expect(lead.locator(".step-lifted")).to_be_visible()
+    expect(lead.locator("dt:text-is('Undone') + dd")).to_have_text("by lead")
     assert stranger.request.get(feed).text() == ""
 
     auditor = vigie.sign_in("auditor")
@@ -105,9 +106,11 @@ def test_the_whole_loop(serve, test_model, look):
     expect(auditor.locator("#notices")).to_contain_text("The chain is intact")
     look(auditor, "audit")
     auditor.get_by_role("link", name="action:1").first.click()
-    expect(auditor.locator("tbody b")).to_have_text(
-        ["action.undone", "action.executed", "action.approved", "action.proposed"]
+    entries = auditor.locator("tbody b")
+    expect(entries.filter(has_not_text="action.step")).to_have_text(
+        ["action.undone", "action.undo_requested", "action.executed", "action.approved", "action.proposed"]
     )
+    expect(entries.filter(has_text="action.step").first).to_be_visible()
 
 
 def test_the_loop_needs_no_javascript(serve):
@@ -163,7 +166,7 @@ def test_reshaping_an_incident(serve, look):
     analyst.get_by_role("button", name="Close the incident").click()
     expect(analyst.get_by_role("button", name="Reopen the incident")).to_be_visible()
 
-    go(analyst, "Runbooks")
+    go(analyst, "Knowledge")
     analyst.get_by_label("Search").fill("web shell")
     analyst.get_by_role("button", name="Search").click()
     look(analyst, "runbooks")

@@ -27,7 +27,7 @@ def queue_of(vigie, name):
 
 
 def expect_in_pane(page, heading):
-    expect(page.locator("#pane:not(.htmx-request) h2")).to_have_text(heading)
+    expect(page.locator("#pane:not(.htmx-request) h2").first).to_have_text(heading)
     # htmx wires up what it swapped in only once that has settled.
     expect(page.locator(".htmx-settling")).to_have_count(0)
 

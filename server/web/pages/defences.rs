@@ -26,6 +26,11 @@ impl Defences<'_> {
         self.history.first().is_some_and(|trial| trial.finished_at.is_none())
     }
 
+    /// It was picked from the history, and so stays on screen when a run ends.
+    fn is_older(&self, trial: &Trial) -> bool {
+        self.history.iter().find(|it| it.finished_at.is_some()).is_some_and(|latest| latest.id != trial.id)
+    }
+
     fn percent(rate: &f64) -> String {
         format!("{:.0}%", rate * 100.0)
     }
@@ -39,9 +44,12 @@ pub struct Which {
 pub async fn page(State(site): State<Site>, viewer: Viewer, Form(which): Form<Which>) -> Reply {
     let (pool, history) = (&site.store.pool, trials::history(&site.store.pool).await?);
     let shown = history.iter().find(|it| which.trial.map_or(it.finished_at.is_some(), |id| id == it.id));
-    let (every_days, disputes) = (trials::schedule(pool).await?, answers::disputed(pool, &site.vault, &viewer.who).await?);
+    let (every_days, disputes) =
+        (trials::schedule(pool).await?, answers::disputed(pool, &site.vault, &viewer.who).await?);
     let has_model = site.trial.model.is_some();
-    viewer.page("Defences", &Defences { viewer: &viewer, history: &history, shown, every_days, has_model, disputes }).await
+    viewer
+        .page("Defences", &Defences { viewer: &viewer, history: &history, shown, every_days, has_model, disputes })
+        .await
 }
 
 pub async fn run(State(site): State<Site>, viewer: Viewer) -> Reply {

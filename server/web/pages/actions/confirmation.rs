@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 
-use axum::extract::ConnectInfo;
+use axum::{extract::ConnectInfo, http::StatusCode};
 use itertools::Itertools;
 
 use crate::{
@@ -27,11 +27,17 @@ struct Proposed<'a> {
     review: Review,
     stop: Option<Stop>,
     needs_password: bool,
+    /// The diff that they tried to approve was out of date.
+    is_afresh: bool,
 }
 
 impl Proposed<'_> {
     fn diff(outlook: &Outlook) -> Diff {
-        outlook.change.as_ref().map(|(state, plan)| Diff::of_states(&state.context, &state.lines, &plan.after)).unwrap_or_default()
+        outlook
+            .change
+            .as_ref()
+            .map(|(state, plan)| Diff::of_states(&state.context, &state.lines, &plan.after))
+            .unwrap_or_default()
     }
 
     /// Those that hold for every target stand once, above them all.
@@ -40,7 +46,13 @@ impl Proposed<'_> {
     }
 
     fn warnings(outlook: &Outlook) -> Vec<&String> {
-        outlook.radius.warnings.iter().chain(outlook.change.iter().flat_map(|(state, _)| &state.warnings)).unique().collect()
+        outlook
+            .radius
+            .warnings
+            .iter()
+            .chain(outlook.change.iter().flat_map(|(state, _)| &state.warnings))
+            .unique()
+            .collect()
     }
 
     fn is_own(&self) -> bool {
@@ -67,13 +79,17 @@ impl Decided<'_> {
 
 pub async fn page(State(site): State<Site>, viewer: Viewer, Path(id): Id) -> Reply {
     let (pool, action) = (&site.store.pool, actions::get(&site.store.pool, &viewer.who, id).await?);
-    let (title, stop) = (action.to_string(), stops::holding(pool, &action.switches()).await?);
-    if action.status != Status::Proposed {
-        let plan = site.actions().plan(&action).await.ok();
-        return viewer.page(&title, &Decided { viewer: &viewer, action: &action, plan, stop }).await;
+    if action.status == Status::Proposed {
+        return ask(&site, &viewer, &action, site.actions().review(&viewer.who, &action).await?, false).await;
     }
-    let (review, is_fresh) = (site.actions().review(&viewer.who, &action).await?, sessions::is_fresh(pool, &viewer.who).await?);
-    viewer.page(&title, &Proposed { viewer: &viewer, action: &action, review, stop, needs_password: !is_fresh }).await
+    let (plan, stop) = (site.actions().plan(&action).await.ok(), stops::holding(pool, &action.switches()).await?);
+    viewer.page(&action.to_string(), &Decided { viewer: &viewer, action: &action, plan, stop }).await
+}
+
+async fn ask(site: &Site, viewer: &Viewer, action: &Action, review: Review, is_afresh: bool) -> Reply {
+    let stop = stops::holding(&site.store.pool, &action.switches()).await?;
+    let needs_password = !sessions::is_fresh(&site.store.pool, &viewer.who).await?;
+    viewer.page(&action.to_string(), &Proposed { viewer, action, review, stop, needs_password, is_afresh }).await
 }
 
 #[derive(Deserialize)]
@@ -83,11 +99,28 @@ pub struct Approving {
     approval: Approval,
 }
 
-pub async fn approve(State(site): State<Site>, ConnectInfo(peer): ConnectInfo<SocketAddr>, viewer: Viewer, Path(id): Id, Form(form): Form<Approving>) -> Reply {
+pub async fn approve(
+    State(site): State<Site>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    viewer: Viewer,
+    Path(id): Id,
+    Form(form): Form<Approving>,
+) -> Reply {
     if let Some(password) = form.password {
         sessions::reauthenticate(&site.store, &viewer.who, &password, peer.ip().to_canonical()).await?;
     }
-    site.actions().approve(&viewer.who, id, &form.approval).await?;
+    let outcome = site.actions().approve(&viewer.who, id, &form.approval).await;
+    if let Err(Error::Conflict(_)) = outcome {
+        let action = actions::get(&site.store.pool, &viewer.who, id).await?;
+        if action.status == Status::Proposed {
+            let review = site.actions().review(&viewer.who, &action).await?;
+            if review.digest != form.approval.digest {
+                let page = ask(&site, &viewer, &action, review, true).await?;
+                return Ok((StatusCode::CONFLICT, [("hx-push-url", "false")], page).into_response());
+            }
+        }
+    }
+    outcome?;
     viewer.done("Approved.", &format!("/actions/{id}")).await
 }
 
