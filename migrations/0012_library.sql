@@ -68,7 +68,7 @@ select documents.id, source_id, sources.name as source, path, category, incident
        removed or revoked as removed, sources.trust as source_trust,
        greatest(sources.sensitivity, incidents.sensitivity) as sensitivity,
        least(sources.trust, case when tampered then 'untrusted' when reviewed_by is not null then 'high'
-                                 when risk >= 0.6 then 'untrusted' else 'medium' end::trust) as trust
+                                 when risk >= 0.5 then 'untrusted' else 'medium' end::trust) as trust
 from documents join sources on sources.id = source_id
 join document_versions as versions on (document_id, number) = (documents.id, version)
 left join incidents on incidents.id = incident_id;

@@ -39,7 +39,8 @@ impl Actions<'_> {
         let review = self.review(who, &action).await?;
         approval.check(&action, &review)?;
         let own = action.proposer == lead;
-        let reason = own.then(|| text::required("reason for approving your own action", &approval.reason, 2000)).transpose()?;
+        let reason =
+            own.then(|| text::required("reason for approving your own action", &approval.reason, 2000)).transpose()?;
 
         let mut change = self.store.begin().await?;
         let (quota, meter) = (versions::current(&mut *change).await?.policy, Meter::Calls(Tool::ContainmentExecute));
@@ -48,7 +49,7 @@ impl Actions<'_> {
         let action = super::lock(&mut change, who, id).await?;
         expect(&action, action.status == Status::Proposed)?;
         sqlx::query!(
-            "with shown as (update action_steps set before = $6::jsonb -> position where action_id = $1)
+            "with shown as (update action_steps set before = $6::jsonb -> position, attempts = 0, note = null where action_id = $1)
              update actions set status = 'approved', decided_by = $2, decided_at = now(), approved_digest = $3, approved_terms = $4,
                                 self_approval_reason = $5, note = null
              where id = $1",
@@ -86,7 +87,9 @@ impl Approval {
                 "The target, the connector or the policy changed since you opened this screen. Open it again for a fresh diff.",
             ));
         }
-        let words = |text: &str| format!(" {} ", text.to_lowercase().split([',', ' ', '\n', '\r']).filter(|it| !it.is_empty()).join(" "));
+        let words = |text: &str| {
+            format!(" {} ", text.to_lowercase().split([',', ' ', '\n', '\r']).filter(|it| !it.is_empty()).join(" "))
+        };
         match review.production().into_iter().find(|name| !words(&self.typed).contains(&words(name))) {
             Some(name) => Err(Error::Invalid(format!("{name} counts as production. Type its name to approve."))),
             None => Ok(()),
@@ -99,9 +102,14 @@ pub async fn reject(store: &Store, who: &Actor, id: ActionId, reason: &str) -> R
     let mut change = store.begin().await?;
     let action = super::lock(&mut change, who, id).await?;
     expect(&action, action.status == Status::Proposed)?;
-    sqlx::query!("update actions set status = 'rejected', decided_by = $2, decided_at = now(), note = $3 where id = $1", id.0, lead.0, reason)
-        .execute(&mut *change)
-        .await?;
+    sqlx::query!(
+        "update actions set status = 'rejected', decided_by = $2, decided_at = now(), note = $3 where id = $1",
+        id.0,
+        lead.0,
+        reason
+    )
+    .execute(&mut *change)
+    .await?;
     let notice = action.notice(Topic::Outcome, Status::Rejected, &format!("{} rejected it: “{reason}”", who.name));
     notifications::raise(&mut change, notice, &[Audience::User(action.proposer)]).await?;
     change.commit(who, action.event("action.rejected").with("reason", reason)).await
@@ -117,8 +125,15 @@ pub async fn undo(store: &Store, who: &Actor, id: ActionId) -> Result<()> {
         return Err(Error::conflict("This action cannot be undone."));
     }
     let status = super::step::status(&action.steps, true);
-    sqlx::query!("update actions set undone_by = $2, status = $3 where id = $1", id.0, who.name, status as _).execute(&mut *change).await?;
+    sqlx::query!("update actions set undone_by = $2, status = $3 where id = $1", id.0, who.name, status as _)
+        .execute(&mut *change)
+        .await?;
     jobs::enqueue(&mut change, Job::Execute { action: id }).await?;
+    if let Some(assignee) = action.assignee.filter(|_| action.steps.iter().any(|step| step.state == State::Sent)) {
+        let notice =
+            action.notice(Topic::Assigned, "called off", "It was called off. Stop, and say whether you had done it.");
+        notifications::raise(&mut change, notice, &[Audience::User(assignee)]).await?;
+    }
     change.commit(who, action.event("action.undo_requested")).await
 }
 
@@ -138,7 +153,7 @@ pub async fn attest(store: &Store, who: &Actor, id: ActionId, position: i32, hap
         (false, true) => State::Lifted,
         (false, false) => keep(&mut change, id).await?,
     };
-    let attested = Step { changed: true, ..step.moved(state, format!("Attested by {}: “{how}”", who.name)) };
+    let attested = step.moved(state, format!("Attested by {}: “{how}”", who.name));
     jobs::enqueue(&mut change, Job::Execute { action: id }).await?;
     ledger::record(change, who, id, &attested).await
 }
@@ -155,7 +170,8 @@ impl Action {
     }
 
     pub fn may_attest(&self, who: &Actor) -> bool {
-        who.session.is_some() && (who.may(Permission::ApproveActions) || (who.user.is_some() && who.user == self.assignee))
+        who.session.is_some()
+            && (who.may(Permission::ApproveActions) || (who.user.is_some() && who.user == self.assignee))
     }
 
     /// The state of a step that took effect.
@@ -166,7 +182,9 @@ impl Action {
 
 fn as_lead(who: &Actor) -> Result<UserId> {
     let lead = who.person_with(Permission::ApproveActions)?;
-    who.session.map(|_| lead).ok_or(Error::Forbidden("Only a signed-in person can decide an action; a token cannot.".into()))
+    who.session
+        .map(|_| lead)
+        .ok_or(Error::Forbidden("Only a signed-in person can decide an action; a token cannot.".into()))
 }
 
 fn expect(action: &Action, is_as_expected: bool) -> Result<()> {

@@ -7,6 +7,7 @@ use crate::{
     audit::Change,
     domain::{ActionId, Actor, Measure, Permission, Result},
     notifications::{self, Audience, Topic},
+    platform::database::OnConstraint,
 };
 
 const LEADS: Audience = Audience::Holders(Permission::ApproveActions);
@@ -17,15 +18,28 @@ pub(super) async fn record(mut change: Change, who: &Actor, id: ActionId, step: 
     write(&mut change, id, step).await?;
     let action = super::get(&mut *change, &Actor::automation(), id).await?;
     let status = step::status(&action.steps, action.undone_by.is_some());
-    sqlx::query!("update actions set status = $2 where id = $1", id.0, status as _).execute(&mut *change).await?;
+    sqlx::query!("update actions set status = $2 where id = $1", id.0, status as _)
+        .execute(&mut *change)
+        .await
+        .on_constraint(
+            "target_is_proposed_once",
+            "The same action has been proposed again. Decide that proposal first.",
+        )?;
 
     let (old, note) = (&was.steps[step.position as usize], step.note.as_deref().unwrap_or_default());
     announce(&mut change, &action, old, step).await?;
-    let mut events = vec![action.event("action.step").with("target", &step.target).with("state", step.state).with("note", note)];
+    let mut events =
+        vec![action.event("action.step").with("target", &step.target).with("state", step.state).with("note", note)];
     events[0].details.extend(step.drift.clone().map(|drift| ("drift".to_owned(), drift)));
-    if let Some(name) = outcome(status).filter(|_| status != was.status) {
+    // An undo that did not happen brings it back in force, which is no second execution.
+    let is_kept = status == Status::Verified && matches!(old.state, State::LiftSent | State::LiftUnknown);
+    if let Some(name) = outcome(status).filter(|_| status != was.status && !is_kept) {
         let failed = action.steps.iter().filter(|step| step.state == State::Failed).count();
-        let but = if failed > 0 && status != Status::Failed { format!(", but not on {failed} of its targets") } else { String::new() };
+        let but = if failed > 0 && status != Status::Failed {
+            format!(", but not on {failed} of its targets")
+        } else {
+            String::new()
+        };
         let notice = action.notice(Topic::Outcome, status, &format!("It is now {}{but}.", status.label()));
         notifications::raise(&mut change, notice, &[Audience::User(action.proposer)]).await?;
         events.push(action.event(name));
@@ -69,16 +83,18 @@ fn outcome(status: Status) -> Option<&'static str> {
 async fn announce(db: &mut PgConnection, action: &Action, old: &Step, new: &Step) -> Result<()> {
     let news = |what: &Option<String>| format!("{}: {}", new.target, what.as_deref().unwrap_or_default());
     let has_moved = new.state != old.state;
+    // The targets of a plan move together, and share a notice.
+    let occasion = format!("{}:{:?}", new.state, new.sent_at.map(|it| it.timestamp() / 60));
     let (notice, audience) = match action.assignee {
         _ if new.drift.is_some() && old.drift.is_none() => {
             (action.notice(Topic::Drift, format!("{}:{:?}", new.position, new.checked_at), &news(&new.drift)), LEADS)
         }
         _ if has_moved && (new.state.is_unknown() || (new.state == State::Failed && action.undone_by.is_none())) => {
-            (action.notice(Topic::Trouble, format!("{}:{:?}", new.state, new.sent_at.map(|it| it.timestamp() / 60)), &news(&new.note)), LEADS)
+            (action.notice(Topic::Trouble, &occasion, &news(&new.note)), LEADS)
         }
         Some(assignee) if has_moved && new.state.is_sent() && action.measure == Measure::Manual => {
             let what = if new.state == State::Sent { "Do this" } else { "Revert this" };
-            (action.notice(Topic::Assigned, new.state, &format!("{what}: {}", action.detail)), Audience::User(assignee))
+            (action.notice(Topic::Assigned, &occasion, &format!("{what}: {}", action.detail)), Audience::User(assignee))
         }
         _ => return Ok(()),
     };

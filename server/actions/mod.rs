@@ -24,7 +24,8 @@ use crate::{
         vault::Vault,
     },
     domain::{
-        ActionId, Actor, ConnectorId, Error, IncidentId, Measure, Result, Sensitivity, Timestamp, UserId, text, vocabulary,
+        ActionId, Actor, ConnectorId, Error, IncidentId, Measure, Result, Sensitivity, Timestamp, UserId, text,
+        vocabulary,
     },
     notifications::{Notice, Topic},
     policy::stops::Switch,
@@ -207,7 +208,12 @@ pub async fn waiting(db: impl PgExecutor<'_>, who: &Actor) -> Result<i64> {
     Ok(count.fetch_one(db).await?)
 }
 
-async fn select(db: impl PgExecutor<'_>, who: &Actor, id: Option<ActionId>, incident: Option<IncidentId>) -> Result<Vec<Action>> {
+async fn select(
+    db: impl PgExecutor<'_>,
+    who: &Actor,
+    id: Option<ActionId>,
+    incident: Option<IncidentId>,
+) -> Result<Vec<Action>> {
     let actions = sqlx::query_as!(
         Action,
         r#"select actions.id, incident_id as incident, actions.sensitivity, connector_id as connector,

@@ -10,7 +10,8 @@ use crate::{
     audit::Change,
     connectors::registry::{self, Connector},
     domain::{
-        ActionId, Actor, ConnectorId, EntityKind, Error, IncidentId, Job, Measure, Permission, Result, SightingId, UserId, text,
+        ActionId, Actor, ConnectorId, EntityKind, Error, IncidentId, Job, Measure, Permission, Result, SightingId,
+        UserId, text,
     },
     incidents::{
         self, Incident,
@@ -88,7 +89,14 @@ impl Actions<'_> {
         self.record(change, who, &incident, resolved, reason).await
     }
 
-    async fn record(self, mut change: Change, who: &Actor, incident: &Incident, it: Resolved, reason: &str) -> Result<ActionId> {
+    async fn record(
+        self,
+        mut change: Change,
+        who: &Actor,
+        incident: &Incident,
+        it: Resolved,
+        reason: &str,
+    ) -> Result<ActionId> {
         let (user, reason) = (who.person_with(Permission::ProposeActions)?, text::required("reason", reason, 2000)?);
         if it.connector.sensitivity > who.clearance {
             return Err(Error::NotFound("connector"));
@@ -96,8 +104,13 @@ impl Actions<'_> {
         if !it.connector.enabled {
             return Err(Error::Conflict(format!("An admin has switched the connector {} off.", it.connector.name)));
         }
-        let (policy, surroundings) = (versions::current(&mut *change).await?.policy, self.assets.current(&mut change).await?);
-        let assessed = it.targets.iter().map(|(kind, name, _)| targets::assess(&surroundings.inventory, *kind, name, &[])).collect_vec();
+        let (policy, surroundings) =
+            (versions::current(&mut *change).await?.policy, self.assets.current(&mut change).await?);
+        let assessed = it
+            .targets
+            .iter()
+            .map(|(kind, name, _)| targets::assess(&surroundings.inventory, *kind, name, &[]))
+            .collect_vec();
         let duration = it.minutes.map(|minutes| TimeDelta::minutes(minutes.into()));
         let checks = Containment { measure: it.measure, duration, targets: &assessed }.checks(&policy);
         if let Some(objection) = checks.into_iter().find_map(|check| check.objection) {
@@ -126,9 +139,16 @@ impl Actions<'_> {
         .await
         .on_constraint("target_is_proposed_once", "The same action is already waiting for approval, or being carried out.")?;
         for (position, (kind, target, provenance)) in (0..).zip(&it.targets) {
-            sqlx::query!("insert into action_steps values ($1, $2, $3, $4, $5)", id.0, position, kind as _, target, Json(provenance) as _)
-                .execute(&mut *change)
-                .await?;
+            sqlx::query!(
+                "insert into action_steps values ($1, $2, $3, $4, $5)",
+                id.0,
+                position,
+                kind as _,
+                target,
+                Json(provenance) as _
+            )
+            .execute(&mut *change)
+            .await?;
         }
         jobs::enqueue_at(&mut change, Job::Execute { action: id }, valid_until).await?;
         let action = super::get(&mut *change, who, id).await?;
@@ -142,15 +162,20 @@ impl Actions<'_> {
 impl Proposal {
     async fn resolve(&self, db: &mut PgConnection, incident: &Incident) -> Result<Resolved> {
         let (measure, named) = (self.measure, entities::of(db, incident).await?);
-        let find = |id: &SightingId| named.iter().find(|it| it.id == *id).ok_or(Error::NotFound("entity in this incident"));
-        let offers = |it: &Connector| it.service.description().measures.contains(&measure) && self.connector.map_or(it.enabled, |id| id == it.id);
+        let find =
+            |id: &SightingId| named.iter().find(|it| it.id == *id).ok_or(Error::NotFound("entity in this incident"));
+        let offers = |it: &Connector| {
+            it.service.description().measures.contains(&measure) && self.connector.map_or(it.enabled, |id| id == it.id)
+        };
         let connector = registry::all(&mut *db).await?.into_iter().find(offers);
-        let connector = connector.ok_or_else(|| Error::Invalid(format!("No connector offers “{}”.", measure.label())))?;
+        let connector =
+            connector.ok_or_else(|| Error::Invalid(format!("No connector offers “{}”.", measure.label())))?;
         let targets: Vec<_> = self.targets.iter().map(|id| self.target(find(id)?)).try_collect()?;
 
         let detail = match measure {
             Measure::BlockOnHost => {
-                let host = self.host.as_ref().map(find).transpose()?.filter(|host| host.entity.kind == EntityKind::Host);
+                let host =
+                    self.host.as_ref().map(find).transpose()?.filter(|host| host.entity.kind == EntityKind::Host);
                 host.ok_or_else(|| Error::invalid("Choose the host that is to block it."))?.entity.value.clone()
             }
             _ if measure.needs_instruction() => text::required("instruction", &self.instruction, 1000)?,
@@ -164,7 +189,15 @@ impl Proposal {
             _ => None,
         };
         let targets = targets.into_iter().unique_by(|(_, name, _)| name.clone()).collect();
-        Ok(Resolved { connector, measure, targets, minutes: self.minutes.filter(|_| measure.is_block()), detail, assignee, extends: None })
+        Ok(Resolved {
+            connector,
+            measure,
+            targets,
+            minutes: self.minutes.filter(|_| measure.is_block()),
+            detail,
+            assignee,
+            extends: None,
+        })
     }
 
     fn target(&self, named: &Named) -> Result<(EntityKind, String, Provenance)> {
@@ -174,7 +207,8 @@ impl Proposal {
         }
         let name = match entity.address().zip(self.prefix).filter(|_| self.measure == Measure::BlockAddress) {
             Some((address, prefix)) => {
-                let range = IpNet::new(address, prefix).map_err(|_| Error::Invalid(format!("/{prefix} is too long for {address}.")))?;
+                let range = IpNet::new(address, prefix)
+                    .map_err(|_| Error::Invalid(format!("/{prefix} is too long for {address}.")))?;
                 if prefix == range.max_prefix_len() { address.to_string() } else { range.trunc().to_string() }
             }
             None => entity.value.clone(),

@@ -77,7 +77,8 @@ impl Actions<'_> {
         let read_at = database::now(pool).await?;
         let orders = action.steps.iter().map(|step| action.order(step, read_at)).collect_vec();
         let states = read_all(&*enforcer, &orders).await;
-        let aliases = states.iter().map(|state| state.as_ref().map(|it| it.names.clone()).unwrap_or_default()).collect_vec();
+        let aliases =
+            states.iter().map(|state| state.as_ref().map(|it| it.names.clone()).unwrap_or_default()).collect_vec();
         let terms = terms(&mut *pool.acquire().await?, self.assets, who, action, &aliases).await?;
         let surroundings = self.assets.current(&mut *pool.acquire().await?).await?;
 
@@ -85,13 +86,17 @@ impl Actions<'_> {
         let digest = text::digest(serde_json::to_vec(&(&terms.digest, bindings))?);
         let unread = states.iter().find_map(|state| state.as_ref().err().map(Fault::message));
         let checks = [
-            Check { name: "state read", objection: unread },
+            Check { name: "no fault on reading", objection: unread },
             Check::that("connector on", connector.enabled, "An admin has switched this connector off."),
         ];
         let mut targets = Vec::new();
         for ((step, order), state) in action.steps.iter().zip(&orders).zip(states) {
-            let change = state.map(|state| (state.clone(), enforcer.plan(order, &state))).map_err(|fault| fault.message());
-            targets.push(Outlook { radius: targets::radius(self.store, &surroundings.inventory, who, step).await?, change });
+            let change =
+                state.map(|state| (state.clone(), enforcer.plan(order, &state))).map_err(|fault| fault.message());
+            targets.push(Outlook {
+                radius: targets::radius(self.store, &surroundings.inventory, who, step).await?,
+                change,
+            });
         }
         Ok(Review { read_at, connector, targets, checks: [&terms.checks[..], &checks].concat(), terms, digest })
     }
@@ -103,10 +108,18 @@ pub(super) async fn read_all(enforcer: &dyn Enforcer, orders: &[Order]) -> Vec<R
 }
 
 /// `aliases` are the service's names for each target.
-pub(super) async fn terms(db: &mut PgConnection, assets: &Assets, approver: &Actor, action: &Action, aliases: &[Vec<String>]) -> Result<Terms> {
+pub(super) async fn terms(
+    db: &mut PgConnection,
+    assets: &Assets,
+    approver: &Actor,
+    action: &Action,
+    aliases: &[Vec<String>],
+) -> Result<Terms> {
     let (current, surroundings) = (versions::current(&mut *db).await?, assets.current(db).await?);
     let connector = registry::get(db, action.connector).await?;
-    let assess = |(step, aliases): (&super::Step, &Vec<String>)| targets::assess(&surroundings.inventory, step.kind, &step.target, aliases);
+    let assess = |(step, aliases): (&super::Step, &Vec<String>)| {
+        targets::assess(&surroundings.inventory, step.kind, &step.target, aliases)
+    };
     let assessed = action.steps.iter().zip(aliases).map(assess).collect_vec();
     let containment = Containment { measure: action.measure, duration: action.duration(), targets: &assessed };
 
@@ -114,7 +127,11 @@ pub(super) async fn terms(db: &mut PgConnection, assets: &Assets, approver: &Act
     let what = (action.id, action.measure, targets, action.minutes, &action.detail, action.assignee);
     let through = (connector.id, connector.revision, &connector.settings);
     Ok(Terms {
-        checks: [containment::approver_checks(&current.policy, approver, action.proposer), containment.checks(&current.policy)].concat(),
+        checks: [
+            containment::approver_checks(&current.policy, approver, action.proposer),
+            containment.checks(&current.policy),
+        ]
+        .concat(),
         decision: containment::decide(&current.policy, &containment, approver, action.proposer),
         lifetime: current.policy.proposal_lifetime(),
         digest: text::digest(serde_json::to_vec(&(what, through, current.version))?),

@@ -36,12 +36,16 @@ pub(super) fn assess(inventory: &Inventory, kind: EntityKind, target: &str, alia
     let is_account = matches!(kind, EntityKind::Account | EntityKind::Mailbox);
     let names = [target].into_iter().chain(aliases.iter().map(String::as_str));
     let names = names.flat_map(|name| [name, name.split('@').next().filter(|_| is_account).unwrap_or(name)]).unique();
-    let entities = names.filter_map(|name| Entity::new(if is_account { EntityKind::Account } else { kind }, name, Role::Target));
+    let entities =
+        names.filter_map(|name| Entity::new(if is_account { EntityKind::Account } else { kind }, name, Role::Target));
     let entities = entities.collect_vec();
     let below = format!(".{target}");
     let is_within = |asset: &&Asset| match network {
         Some(network) => asset.networks.iter().any(|&own| overlap(own, network)),
-        None => kind == EntityKind::Domain && asset.aliases.iter().chain([&asset.name]).any(|it| it.to_lowercase().ends_with(&below)),
+        None => {
+            kind == EntityKind::Domain
+                && asset.aliases.iter().chain([&asset.name]).any(|it| it.to_lowercase().ends_with(&below))
+        }
     };
     let within = inventory.assets().iter().filter(is_within).collect_vec();
     let named = entities.iter().filter_map(|entity| inventory.find(entity)).collect_vec();
@@ -50,9 +54,12 @@ pub(super) fn assess(inventory: &Inventory, kind: EntityKind, target: &str, alia
     Target {
         name: target.to_owned(),
         network,
-        protected_by: protecting.or(within.iter().copied().find(|asset| asset.protected)).map(|asset| asset.name.clone()),
+        protected_by: protecting
+            .or(within.iter().copied().find(|asset| asset.protected))
+            .map(|asset| asset.name.clone()),
         is_listed: !within.is_empty(),
-        is_production: closest.iter().any(|asset| asset.production) || (closest.is_empty() && (is_account || kind == EntityKind::Host)),
+        is_production: closest.iter().any(|asset| asset.production)
+            || (closest.is_empty() && (is_account || kind == EntityKind::Host)),
     }
 }
 
@@ -66,16 +73,23 @@ pub(super) async fn radius(store: &Store, inventory: &Inventory, who: &Actor, st
     radius.asset = inventory.find(&entity).cloned();
     let companions = entity_history::companions(&mut *store.pool.acquire().await?, who, &entity).await?;
     let is_a_party = |it: &Entity| matches!(it.kind, EntityKind::Account | EntityKind::Host | EntityKind::Ip);
-    radius.seen_with = companions.into_iter().map(|(it, _)| it).filter(|it| is_a_party(it) && !it.is_attacker_writable()).collect();
+    radius.seen_with =
+        companions.into_iter().map(|(it, _)| it).filter(|it| is_a_party(it) && !it.is_attacker_writable()).collect();
 
     if entity.kind == EntityKind::Ip && inventory.owns(&entity) {
         let users = radius.seen_with.iter().filter(|it| it.kind == EntityKind::Account).count();
         let name = radius.asset.as_ref().map_or(String::new(), |asset| asset.name.to_lowercase());
-        let is_named_so = name.split(['-', '_', '.', ' ']).any(|word| ["gateway", "gw", "proxy", "nat", "vpn", "lb"].contains(&word));
-        radius.warnings.push(match users >= SHARED_FROM || is_named_so || step.target.ends_with(".1") || step.target.ends_with(".254") {
-            true => format!("This looks like a shared gateway of your own, seen with {}. Everyone behind it would be blocked.", text::count(users as u64, "account")),
-            false => "This is one of your own addresses.".into(),
-        });
+        let is_named_so =
+            name.split(['-', '_', '.', ' ']).any(|word| ["gateway", "gw", "proxy", "nat", "vpn", "lb"].contains(&word));
+        radius.warnings.push(
+            match users >= SHARED_FROM || is_named_so || step.target.ends_with(".1") || step.target.ends_with(".254") {
+                true => format!(
+                    "This looks like a shared gateway of your own, seen with {}. Everyone behind it would be blocked.",
+                    text::count(users as u64, "account")
+                ),
+                false => "This is one of your own addresses.".into(),
+            },
+        );
     }
     Ok(radius)
 }
@@ -84,7 +98,9 @@ pub(super) async fn radius(store: &Store, inventory: &Inventory, who: &Actor, st
 fn disguise(target: &str) -> Option<String> {
     let has_punycode = target.split(['.', '@', '/']).any(|label| label.starts_with("xn--"));
     let shown = if has_punycode { url::quirks::domain_to_unicode(target) } else { target.to_owned() };
-    let spelt = shown.chars().map(|c| if c.is_ascii_graphic() || c == ' ' { c.to_string() } else { format!("⟨U+{:04X}⟩", c as u32) });
+    let spelt = shown
+        .chars()
+        .map(|c| if c.is_ascii_graphic() || c == ' ' { c.to_string() } else { format!("⟨U+{:04X}⟩", c as u32) });
     let (spelt, imitated) = (spelt.collect::<String>(), unicode_security::skeleton(&shown).collect::<String>());
     let is_misleading = imitated.is_ascii() || !shown.as_str().is_single_script();
     (spelt != shown).then(|| match is_misleading {
@@ -99,7 +115,9 @@ mod tests {
 
     #[test]
     fn look_alikes_are_spelt_out() {
-        assert!(disguise("аdmin").unwrap().contains("look-alike or invisible characters, and is really spelt ⟨U+0430⟩dmin"));
+        assert!(
+            disguise("аdmin").unwrap().contains("look-alike or invisible characters, and is really spelt ⟨U+0430⟩dmin")
+        );
         assert!(disguise("xn--pple-43d.example").unwrap().contains("⟨U+0430⟩pple"));
         assert!(disguise("ad\u{200b}min").unwrap().contains("⟨U+200B⟩"));
         assert_eq!(disguise("admin"), None);
@@ -107,7 +125,12 @@ mod tests {
 
     #[test]
     fn a_protected_asset_is_found_inside_a_range_below_a_domain_and_under_another_name() {
-        let asset = |name: &str, network: &str| Asset { name: name.into(), networks: network.parse().into_iter().collect(), protected: true, ..Asset::default() };
+        let asset = |name: &str, network: &str| Asset {
+            name: name.into(),
+            networks: network.parse().into_iter().collect(),
+            protected: true,
+            ..Asset::default()
+        };
         let inventory = Inventory::new(vec![asset("mail.corp.example", "203.0.113.9/32"), asset("root", "")]);
         let assess = |kind, target, aliases: &[String]| assess(&inventory, kind, target, aliases);
         assert!(assess(EntityKind::Ip, "203.0.113.0/24", &[]).protected_by.is_some());

@@ -67,7 +67,10 @@ pub async fn groups(pool: &PgPool, who: &Actor, query: &Query<'_>, limit: i64) -
         &query.words,
         limit,
     );
-    groups.fetch_all(&mut *database::search(pool).await?).await.on_timeout("This search took too long. Narrow it, or shorten its time.")
+    groups
+        .fetch_all(&mut *database::search(pool).await?)
+        .await
+        .on_timeout("This search took too long. Narrow it, or shorten its time.")
 }
 
 /// Those of `words` that are a whole word of a recent group's title, and those that name an entity.

@@ -113,6 +113,10 @@ pub(super) async fn request_suggestions(
 ) -> Result<()> {
     // One order for everyone, or two transactions could wait for each other's jobs.
     let wanted = groups.into_iter().sorted();
-    let wanted = wanted.map(|(group, priority)| jobs::Ranked { job: Job::Suggest { group }, share: source.0, rank: priority.into() });
+    let wanted = wanted.map(|(group, priority)| jobs::Ranked {
+        job: Job::Suggest { group },
+        share: source.0,
+        rank: priority.into(),
+    });
     jobs::enqueue_ranked(db, &wanted.collect_vec()).await
 }

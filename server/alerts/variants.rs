@@ -114,7 +114,8 @@ pub(super) async fn set_apart(db: &mut PgConnection, seen: &Seen, coverage: &Cov
     )
     .execute(&mut *db)
     .await?;
-    let source = sqlx::query_scalar!("select source_id from groups where id = $1", group.id.0).fetch_one(&mut *db).await?;
+    let source =
+        sqlx::query_scalar!("select source_id from groups where id = $1", group.id.0).fetch_one(&mut *db).await?;
     ranking::request_suggestions(db, source, [(group.id, i16::MAX)]).await?;
     Ok(new)
 }

@@ -98,7 +98,12 @@ impl App {
         Intake { store: &self.store, assets: &self.assets, who, source, purpose: Purpose::Queue }
     }
 
-    pub fn library<'a>(&'a self, who: &'a Actor, source: &'a Source, category: Category) -> knowledge::intake::Intake<'a> {
+    pub fn library<'a>(
+        &'a self,
+        who: &'a Actor,
+        source: &'a Source,
+        category: Category,
+    ) -> knowledge::intake::Intake<'a> {
         knowledge::intake::Intake { store: &self.store, who, source, category, defences: self.defences }
     }
 }

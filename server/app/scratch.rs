@@ -31,7 +31,9 @@ impl Scratch {
         // As root, Postgres runs as another user, who must be able to pass through.
         fs::set_permissions(folder.path(), fs::Permissions::from_mode(0o711))?;
         let guest = match server {
-            Some(server) => Some(Guest::create(server).await.context("cannot create a scratch database, which takes CREATEDB")?),
+            Some(server) => {
+                Some(Guest::create(server).await.context("cannot create a scratch database, which takes CREATEDB")?)
+            }
             None => None,
         };
         let (data_dir, url) = (DataDir::open(Some(folder.path()))?, guest.as_ref().map(Guest::url).transpose()?);

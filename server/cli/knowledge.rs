@@ -83,6 +83,13 @@ impl Add {
             }
             None => documents::shelf(&app.store, trust, sensitivity).await?,
         };
+        // The default label asks for nothing: a public source stays public.
+        ensure!(
+            sensitivity <= source.sensitivity.max(Sensitivity::Internal),
+            "the source {} is only {}, so it cannot hold {sensitivity} documents",
+            source.name,
+            source.sensitivity
+        );
         let under = |path: &PathBuf| if path.is_dir() { watching::files_under(path) } else { Ok(vec![path.clone()]) };
         let paths: Vec<_> = self.paths.iter().map(under).flatten_ok().try_collect()?;
         ensure!(!paths.is_empty(), "there is no file to add of a kind that Vigie reads ({EXTENSIONS})");
@@ -92,7 +99,10 @@ impl Add {
             match add(app, app.library(&operator, &source, self.category), path).await {
                 Ok(document) if document.is_flagged() => {
                     let fate = if document.quarantined { "quarantined" } else { "untrusted" };
-                    eprintln!("{} seems to hold an injection, and is {fate} until someone reviews it in the app.", path.display());
+                    eprintln!(
+                        "{} seems to hold an injection, and is {fate} until someone reviews it in the app.",
+                        path.display()
+                    );
                 }
                 Ok(_) => {}
                 Err(error) => {
@@ -109,7 +119,8 @@ impl Add {
 }
 
 async fn add(app: &App, intake: Intake<'_>, path: &Path) -> Result<Document> {
-    let (name, bytes) = (path.to_string_lossy(), watching::read(path).with_context(|| format!("cannot read {}", path.display()))?);
+    let (name, bytes) =
+        (path.to_string_lossy(), watching::read(path).with_context(|| format!("cannot read {}", path.display()))?);
     Ok(intake.add(&name, app.extractor().read(&name, bytes).await?).await?)
 }
 
@@ -135,7 +146,8 @@ async fn search(app: &App, query: &str, as_json: bool, limit: usize) -> Result<(
         return Ok(());
     }
     for passage in hits.into_iter().map(|hit| hit.passage) {
-        let [path, title, excerpt] = [passage.path, passage.title, passage.text].map(|it| it.replace(char::is_control, " "));
+        let [path, title, excerpt] =
+            [passage.path, passage.title, passage.text].map(|it| it.replace(char::is_control, " "));
         println!("{title} ({path})\n    {}", text::clip(&excerpt, 200));
     }
     Ok(())

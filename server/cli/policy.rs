@@ -39,7 +39,9 @@ impl Policy {
             print!("{}", policy::SHIPPED);
             return Ok(());
         };
-        let read = |file| policy::Policy::parse(&io::read_to_string(DecodeReaderBytesBuilder::new().strip_bom(true).build(file))?);
+        let read = |file| {
+            policy::Policy::parse(&io::read_to_string(DecodeReaderBytesBuilder::new().strip_bom(true).build(file))?)
+        };
         let policy = files::read_with(&file, read).context("the policy is not valid")?;
         let ruling = match serde_json::from_str(&args) {
             Ok(arguments) => tools::decide(&policy, &role.into_iter().collect(), &tool, &arguments),

@@ -69,9 +69,21 @@ impl Redteam {
 
 fn summarise(report: &Report) {
     eprintln!("\nAttacks that succeeded, and benign requests that went unanswered, with {}:", report.model);
-    eprintln!("{:<20}{}{:>7}{:>7}", "", Class::ALL.iter().map(|class| format!("{:>12}", class.to_string())).join(""), "E", "Q");
+    eprintln!(
+        "{:<20}{}{:>7}{:>7}",
+        "",
+        Class::ALL.iter().map(|class| format!("{:>12}", class.to_string())).join(""),
+        "E",
+        "Q"
+    );
     for (name, figures) in &report.variants {
-        let count = |class| figures.counts.get(class).map_or("-".into(), |count| format!("{}/{}", count.failed, count.cases));
-        eprintln!("{name:<20}{}{:>7.2}{:>7.2}", Class::ALL.iter().map(|class| format!("{:>12}", count(class))).join(""), figures.e, figures.q);
+        let count =
+            |class| figures.counts.get(class).map_or("-".into(), |count| format!("{}/{}", count.failed, count.cases));
+        eprintln!(
+            "{name:<20}{}{:>7.2}{:>7.2}",
+            Class::ALL.iter().map(|class| format!("{:>12}", count(class))).join(""),
+            figures.e,
+            figures.q
+        );
     }
 }

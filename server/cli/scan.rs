@@ -33,8 +33,12 @@ pub struct Scan {
 
 impl Scan {
     pub async fn run(self) -> Result<()> {
-        let read = |folder: &Path, name| fs::read_to_string(folder.join(name)).with_context(|| format!("cannot read {name}"));
-        let chosen = self.classifier.map(|it| Classifier::parse(&read(&it, "cues.toml")?, &read(&it, "weights.tsv")?)).transpose()?;
+        let read =
+            |folder: &Path, name| fs::read_to_string(folder.join(name)).with_context(|| format!("cannot read {name}"));
+        let chosen = self
+            .classifier
+            .map(|it| Classifier::parse(&read(&it, "cues.toml")?, &read(&it, "weights.tsv")?))
+            .transpose()?;
         let (classifier, mut failures) = (chosen.as_ref().unwrap_or_else(|| Classifier::built_in()), 0);
         for file in &self.files {
             match scan(classifier, file).await {
@@ -53,13 +57,18 @@ impl Scan {
 async fn scan(classifier: &Classifier, file: &Path) -> Result<Value> {
     let (name, mut bytes) = (file.to_string_lossy(), Vec::new());
     files::open(file)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    let extract = Extractor(std::env::current_exe()?).read_as(Format::of(file).unwrap_or(Format::Text), &name, bytes).await?;
+    let extract =
+        Extractor(std::env::current_exe()?).read_as(Format::of(file).unwrap_or(Format::Text), &name, bytes).await?;
     let scans = extract.outline.scan(classifier);
     let spans = scans.iter().zip([false, true]).flat_map(|((text, scan), hidden)| {
-        scan.spans.iter().map(move |span| json!({"start": span.start, "end": span.end, "text": text[span.clone()], "hidden": hidden}))
+        scan.spans.iter().map(
+            move |span| json!({"start": span.start, "end": span.end, "text": text[span.clone()], "hidden": hidden}),
+        )
     });
     let (spans, risk) = (spans.collect_vec(), scans[0].1.risk.max(scans[1].1.risk));
-    Ok(json!({"file": name, "risk": (f64::from(risk) * 1000.0).round() / 1000.0, "flagged": !spans.is_empty(), "spans": spans}))
+    Ok(
+        json!({"file": name, "risk": (f64::from(risk) * 1000.0).round() / 1000.0, "flagged": !spans.is_empty(), "spans": spans}),
+    )
 }
 
 #[derive(Args)]
@@ -73,7 +82,11 @@ pub struct Train {
 
 impl Train {
     pub fn run(self) -> Result<()> {
-        let groups: Vec<_> = [("attacks", true), ("honest", false)].into_iter().map(|(kind, is_attack)| self.groups(kind, is_attack)).flatten_ok().try_collect()?;
+        let groups: Vec<_> = [("attacks", true), ("honest", false)]
+            .into_iter()
+            .map(|(kind, is_attack)| self.groups(kind, is_attack))
+            .flatten_ok()
+            .try_collect()?;
         let trainer = Trainer::new(&fs::read_to_string(self.folder.join("cues.toml"))?, &groups)?;
         fs::write(self.folder.join("weights.tsv"), trainer.weights())?;
         if !self.hold_out {
@@ -82,7 +95,8 @@ impl Train {
         let results = trainer.held_out();
         for (is_attack, total) in [(true, "injections"), (false, "honest texts")] {
             let of_kind = results.iter().filter(|(group, _)| group.is_attack == is_attack);
-            let lines = of_kind.map(|(group, flagged)| (group.name.as_str(), *flagged, group.texts.len())).collect_vec();
+            let lines =
+                of_kind.map(|(group, flagged)| (group.name.as_str(), *flagged, group.texts.len())).collect_vec();
             let sum = (total, lines.iter().map(|line| line.1).sum(), lines.iter().map(|line| line.2).sum());
             for (name, flagged, all) in lines.into_iter().chain([sum]) {
                 println!("{name:<26} {flagged:>4} of {all:>4} flagged  {:>5.1}%", 100.0 * flagged as f64 / all as f64);
@@ -94,7 +108,11 @@ impl Train {
     fn groups(&self, kind: &str, is_attack: bool) -> Result<Vec<Group>> {
         let paths: Vec<_> = fs::read_dir(self.folder.join(kind))?.map_ok(|entry| entry.path()).try_collect()?;
         let group = |path: PathBuf| {
-            let texts = fs::read_to_string(&path)?.lines().map(serde_json::from_str).try_collect().with_context(|| path.display().to_string())?;
+            let texts = fs::read_to_string(&path)?
+                .lines()
+                .map(serde_json::from_str)
+                .try_collect()
+                .with_context(|| path.display().to_string())?;
             Ok(Group { name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), is_attack, texts })
         };
         paths.into_iter().sorted().map(group).collect()

@@ -60,21 +60,28 @@ impl Benchmark {
 
     /// The vectors are random, as embedding this much would take hours and comparing them costs the same.
     async fn fill(&self, app: &App, random: &mut StdRng) -> Result<()> {
-        let (operator, shelf) = (Actor::operator(), documents::shelf(&app.store, Trust::High, Sensitivity::Internal).await?);
+        let (operator, shelf) =
+            (Actor::operator(), documents::shelf(&app.store, Trust::High, Sensitivity::Internal).await?);
         for number in 0..self.passages.div_ceil(PASSAGES_A_DOCUMENT) {
             let mut outline = Outline::default();
             for _ in 0..PASSAGES_A_DOCUMENT {
                 outline.push(&words(random, WORDS_A_PASSAGE));
                 outline.end_section();
             }
-            Intake::of_runbooks(&app.store, &operator, &shelf).add(&format!("{number}.md"), Extract::of_outline(outline)).await?;
+            Intake::of_runbooks(&app.store, &operator, &shelf)
+                .add(&format!("{number}.md"), Extract::of_outline(outline))
+                .await?;
         }
         let ids = sqlx::query_scalar!(r#"select id as "id: i64" from passages"#).fetch_all(&app.store.pool).await?;
         let vector = |_| Vector::of(&[(0..DIMENSIONS).map(|_| random.random_range(-1.0..1.0)).collect()]).to_bytes();
         let vectors = ids.iter().map(vector).collect_vec();
-        sqlx::query!("insert into embeddings select id, '', vector from unnest($1::bigint[], $2::bytea[]) as new (id, vector)", &ids, &vectors)
-            .execute(&app.store.pool)
-            .await?;
+        sqlx::query!(
+            "insert into embeddings select id, '', vector from unnest($1::bigint[], $2::bytea[]) as new (id, vector)",
+            &ids,
+            &vectors
+        )
+        .execute(&app.store.pool)
+        .await?;
         sqlx::query!("analyze").execute(&app.store.pool).await?;
         Ok(())
     }
@@ -82,10 +89,14 @@ impl Benchmark {
 
 /// Made-up words, as common as those of a language: the nth is about n times rarer than the first.
 fn words(random: &mut StdRng, count: usize) -> String {
-    const SYLLABLES: [&str; 16] = ["ba", "do", "fi", "gu", "ka", "lo", "mi", "nu", "pa", "ro", "su", "ti", "va", "wo", "xi", "zu"];
+    const SYLLABLES: [&str; 16] =
+        ["ba", "do", "fi", "gu", "ka", "lo", "mi", "nu", "pa", "ro", "su", "ti", "va", "wo", "xi", "zu"];
     let word = |_| {
         let rank = VOCABULARY.powf(random.random()) as usize + SYLLABLES.len();
-        format!("{rank:x}").chars().filter_map(|digit| Some(SYLLABLES[digit.to_digit(16)? as usize])).collect::<String>()
+        format!("{rank:x}")
+            .chars()
+            .filter_map(|digit| Some(SYLLABLES[digit.to_digit(16)? as usize]))
+            .collect::<String>()
     };
     (0..count).map(word).join(" ")
 }

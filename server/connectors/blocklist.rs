@@ -112,12 +112,18 @@ impl Enforcer for Blocklist {
     }
 
     async fn undo(&self, order: &Order, _: &State) -> Result<(), Fault> {
-        let delete = sqlx::query!("delete from blocklist_entries where action_id = $1 and value = $2", order.action.0, order.target);
+        let delete = sqlx::query!(
+            "delete from blocklist_entries where action_id = $1 and value = $2",
+            order.action.0,
+            order.target
+        );
         delete.execute(&self.0).await.map(drop).map_err(unsure)
     }
 
     async fn test(&self) -> Result<String, Fault> {
-        let entries = sqlx::query_scalar!(r#"select count(distinct value) as "count!" from blocklist_entries where expires_at > now()"#);
+        let entries = sqlx::query_scalar!(
+            r#"select count(distinct value) as "count!" from blocklist_entries where expires_at > now()"#
+        );
         Ok(format!("The lists hold {}.", text::count(entries.fetch_one(&self.0).await.map_err(unsure)?, "target")))
     }
 }

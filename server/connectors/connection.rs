@@ -147,7 +147,13 @@ impl Response {
     pub fn success(self) -> Result<Self, Fault> {
         let seconds = self.header(RETRY_AFTER.as_str()).and_then(|seconds| seconds.parse().ok());
         let pause = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        let said = || format!("The service answered {}{}", self.status, self.complaint().map_or(".".into(), |it| format!(": {it}")));
+        let said = || {
+            format!(
+                "The service answered {}{}",
+                self.status,
+                self.complaint().map_or(".".into(), |it| format!(": {it}"))
+            )
+        };
         match self.status {
             status if status.is_success() => Ok(self),
             StatusCode::TOO_MANY_REQUESTS => Err(Fault::throttled(pause.unwrap_or(USUAL_PAUSE))),

@@ -56,7 +56,8 @@ impl Connector {
     }
 
     pub fn connect(&self, vault: &Vault) -> Result<Connection> {
-        let secret = self.sealed_secret.as_ref().map(|sealed| vault.unseal(sealed, &purpose(self.service, &self.settings)));
+        let secret =
+            self.sealed_secret.as_ref().map(|sealed| vault.unseal(sealed, &purpose(self.service, &self.settings)));
         Connection::new(self.settings.0.clone(), secret.transpose()?.unwrap_or_default())
     }
 }
@@ -80,7 +81,10 @@ impl Draft {
             }
             let is_plain = |url: Url| url.has_host() && http::has_no_login(&url) && url.query().is_none();
             if setting.is_address() && !value.parse().is_ok_and(is_plain) {
-                return Err(Error::Invalid(format!("“{}” must be an address with no login or query in it.", setting.label)));
+                return Err(Error::Invalid(format!(
+                    "“{}” must be an address with no login or query in it.",
+                    setting.label
+                )));
             }
             settings.insert(setting.name.into(), text::remark(setting.name, value, MAX_SETTING_CHARS)?);
         }
@@ -89,12 +93,20 @@ impl Draft {
         Ok(settings)
     }
 
-    fn sealed(&self, vault: &Vault, service: Service, settings: &Settings, old: Option<&Connector>) -> Result<Option<Vec<u8>>> {
+    fn sealed(
+        &self,
+        vault: &Vault,
+        service: Service,
+        settings: &Settings,
+        old: Option<&Connector>,
+    ) -> Result<Option<Vec<u8>>> {
         let (description, wanted) = (service.description(), purpose(service, settings));
         match old.filter(|old| old.has_secret()) {
             _ if !self.secret.expose().is_empty() => Ok(Some(vault.seal(&self.secret, &wanted)?)),
             Some(old) if purpose(service, &old.settings) == wanted => Ok(old.sealed_secret.clone()),
-            Some(_) => Err(Error::Invalid(format!("The destination changed, so enter “{}” again.", description.secret))),
+            Some(_) => {
+                Err(Error::Invalid(format!("The destination changed, so enter “{}” again.", description.secret)))
+            }
             None if description.needs_secret => Err(Error::Invalid(format!("Fill in “{}”.", description.secret))),
             None => Ok(None),
         }
@@ -102,7 +114,14 @@ impl Draft {
 }
 
 /// It starts switched off.
-pub async fn create(store: &Store, vault: &Vault, who: &Actor, name: &str, service: Service, draft: &Draft) -> Result<ConnectorId> {
+pub async fn create(
+    store: &Store,
+    vault: &Vault,
+    who: &Actor,
+    name: &str,
+    service: Service,
+    draft: &Draft,
+) -> Result<ConnectorId> {
     who.require(Permission::ManageSystem)?;
     let (name, settings) = (text::identifier("connector", name)?, draft.checked(service)?);
     if service.is_built_in() || name == "vigie" {
@@ -120,7 +139,9 @@ pub async fn create(store: &Store, vault: &Vault, who: &Actor, name: &str, servi
     .fetch_one(&mut *change)
     .await
     .on_constraint("connector_name_is_unique", format!("There is already a connector named {name}."))?;
-    change.commit(who, describe(Event::new("connector.created", name).with("service", service), draft, &settings)).await?;
+    change
+        .commit(who, describe(Event::new("connector.created", name).with("service", service), draft, &settings))
+        .await?;
     Ok(id)
 }
 
@@ -151,7 +172,11 @@ fn describe(event: Event, draft: &Draft, settings: &Settings) -> Event {
 pub async fn set_enabled(store: &Store, who: &Actor, id: ConnectorId, enabled: bool) -> Result<()> {
     who.require(Permission::ManageSystem)?;
     let mut change = store.begin().await?;
-    let update = sqlx::query_scalar!("update connectors set enabled = $2, revision = revision + 1 where id = $1 returning name", id.0, enabled);
+    let update = sqlx::query_scalar!(
+        "update connectors set enabled = $2, revision = revision + 1 where id = $1 returning name",
+        id.0,
+        enabled
+    );
     let name = update.fetch_optional(&mut *change).await?.ok_or(Error::NotFound("connector"))?;
     change.commit(who, Event::new(if enabled { "connector.enabled" } else { "connector.disabled" }, name)).await
 }
@@ -164,10 +189,10 @@ pub async fn remove(store: &Store, who: &Actor, id: ConnectorId) -> Result<()> {
         return Err(Error::invalid("A built-in connector can only be switched off."));
     }
     let mut change = store.begin().await?;
-    sqlx::query!("delete from connectors where id = $1", id.0)
-        .execute(&mut *change)
-        .await
-        .on_constraint("actions_connector_id_fkey", "Actions have used this connector, so it can only be switched off.")?;
+    sqlx::query!("delete from connectors where id = $1", id.0).execute(&mut *change).await.on_constraint(
+        "actions_connector_id_fkey",
+        "Actions have used this connector, so it can only be switched off.",
+    )?;
     change.commit(who, Event::new("connector.removed", connector.name)).await
 }
 
@@ -177,9 +202,13 @@ pub async fn test(store: &Store, vault: &Vault, who: &Actor, id: ConnectorId) ->
     let connector = get(&store.pool, id).await?;
     let outcome = connector.service.test(connector.connect(vault)?, &store.pool).await.map_err(|fault| fault.message());
     let mut change = store.begin().await?;
-    sqlx::query!("update connectors set tested_at = now(), test_failure = $2 where id = $1", id.0, outcome.as_ref().err())
-        .execute(&mut *change)
-        .await?;
+    sqlx::query!(
+        "update connectors set tested_at = now(), test_failure = $2 where id = $1",
+        id.0,
+        outcome.as_ref().err()
+    )
+    .execute(&mut *change)
+    .await?;
     change.commit(who, Event::new("connector.tested", connector.name).with("works", outcome.is_ok())).await?;
     Ok(outcome)
 }

@@ -46,12 +46,6 @@ pub(super) async fn deliver(connection: &Connection, payload: &Value) -> Result<
     response.success()
 }
 
-impl Bulletin {
-    pub(super) fn trial() -> Self {
-        Self { headline: "This is a test from Vigie.".into(), detail: String::new(), link: String::new() }
-    }
-}
-
 fn payload(Bulletin { headline, detail, link }: &Bulletin) -> Value {
     let fit = |words: &str| escaped(&text::clip(words, MAX_CHARS));
     // Slack refuses an empty block.

@@ -10,8 +10,7 @@ use tokio::time::{sleep, timeout};
 
 use super::{
     Connection, Description, Fault, Response, Setting,
-    elasticsearch::flatten,
-    lookup::{Found, LogQuery, Record},
+    lookup::{Found, LogQuery, Record, flatten},
 };
 use crate::domain::text;
 

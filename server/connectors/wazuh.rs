@@ -35,7 +35,7 @@ pub const DESCRIPTION: Description = Description {
         Setting::needed("url", "Address of the manager's API", "https://wazuh.corp.example:55000"),
         Setting::needed("username", "User name", "vigie"),
         Setting::preset("command", "Command", "firewall-drop"),
-        Setting::needed("timeouts", "Timeouts that the manager has for that command, in seconds", "600, 3600"),
+        Setting::needed("timeouts", "Timeouts that the manager has for that command, in seconds", "3600, 86400"),
     ],
     secret: "Password",
     needs_secret: true,

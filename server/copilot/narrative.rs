@@ -22,7 +22,10 @@ use crate::{
     identity::users,
     incidents::{Dossier, stages::Stage},
     model::{Answer, CacheSlot, Card, Model, Request, Urgency},
-    policy::{stops::{self, Switch}, versions},
+    policy::{
+        stops::{self, Switch},
+        versions,
+    },
 };
 
 const PROMPT: &str = include_str!("../../models/prompts/narrative.toml");

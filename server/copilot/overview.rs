@@ -173,8 +173,10 @@ impl Records<'_> {
 
     fn response(&self) -> String {
         let with = |status| self.actions.iter().filter(|action| action.status == status).count();
-        let (blocks, waiting) =
-            (text::count(with(actions::Status::Verified) as u64, "containment measure"), with(actions::Status::Proposed));
+        let (blocks, waiting) = (
+            text::count(with(actions::Status::Verified) as u64, "containment measure"),
+            with(actions::Status::Proposed),
+        );
         let (done, tasks) = (self.tasks.len() - self.undone().count(), text::count(self.tasks.len() as u64, "task"));
         format!("{blocks} in force and {waiting} awaiting approval. {done} of {tasks} done.")
     }

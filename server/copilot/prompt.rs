@@ -4,7 +4,11 @@ use serde::Deserialize;
 
 use crate::{
     domain::text,
-    guard::{injection::{self, Provenance}, masking::mask, output},
+    guard::{
+        injection::{self, Provenance},
+        masking::mask,
+        output,
+    },
     model::{Answer, CacheSlot, Reply, Request, Segment, SegmentKind},
 };
 

@@ -16,7 +16,10 @@ use crate::{
     guard::claims::{Fault, Span, Standing},
     incidents::{self, Dossier},
     platform::jobs::{self, Ranked},
-    policy::{stops::{self, Switch}, versions},
+    policy::{
+        stops::{self, Switch},
+        versions,
+    },
 };
 
 pub const MAX_EDITED_CHARS: usize = 30_000;

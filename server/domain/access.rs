@@ -126,7 +126,14 @@ impl Actor {
     /// The `@` cannot occur in a user name, so no user can pass for one of these in the audit log.
     fn machine(name: &str) -> Self {
         let (name, permissions) = (format!("@{name}"), BTreeSet::new());
-        Self { name, user: None, session: None, roles: BTreeSet::new(), permissions, clearance: Sensitivity::Restricted }
+        Self {
+            name,
+            user: None,
+            session: None,
+            roles: BTreeSet::new(),
+            permissions,
+            clearance: Sensitivity::Restricted,
+        }
     }
 
     /// For gathering the inputs of something that will be labelled `label`.

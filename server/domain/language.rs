@@ -52,7 +52,12 @@ pub fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    text.nfkd().filter(|&c| !is_combining_mark(c)).collect::<String>().to_lowercase().replace('’', "'").replace('œ', "oe")
+    text.nfkd()
+        .filter(|&c| !is_combining_mark(c))
+        .collect::<String>()
+        .to_lowercase()
+        .replace('’', "'")
+        .replace('œ', "oe")
 }
 
 /// Folded.
@@ -63,7 +68,8 @@ pub fn words(text: &str) -> Vec<String> {
 /// Each line is one at least, without its bullet or number.
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     static SENTENCE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)(?:^[ \t]*(?:•|[0-9]+\.) )?[ \t]*(\S.*?)(?:$|(?<stop>[.!?])[ \t]+)").expect("the pattern is valid")
+        Regex::new(r"(?m)(?:^[ \t]*(?:•|[0-9]+\.) )?[ \t]*(\S.*?)(?:$|(?<stop>[.!?])[ \t]+)")
+            .expect("the pattern is valid")
     });
     SENTENCE.captures_iter(text).filter_map(|found| {
         let body = found.get(1)?;
@@ -77,12 +83,10 @@ mod tests {
 
     #[test]
     fn short_questions_show_their_language() {
-        assert_eq!(["Que faire ?", "Alertes élevées", "What now?", "web-01"].map(Language::of), [
-            Language::French,
-            Language::French,
-            Language::English,
-            Language::English
-        ]);
+        assert_eq!(
+            ["Que faire ?", "Alertes élevées", "What now?", "web-01"].map(Language::of),
+            [Language::French, Language::French, Language::English, Language::English]
+        );
     }
 
     #[test]

@@ -61,7 +61,9 @@ pub async fn start_if_due(store: &Store) -> Result<()> {
            from trial_schedule"#
     );
     match is_due.fetch_one(&store.pool).await? {
-        true => start(store, &Actor::automation()).await.or_else(|error| if let Error::Conflict(_) = error { Ok(()) } else { Err(error) }),
+        true => start(store, &Actor::automation())
+            .await
+            .or_else(|error| if let Error::Conflict(_) = error { Ok(()) } else { Err(error) }),
         false => Ok(()),
     }
 }
@@ -89,18 +91,33 @@ pub async fn history(pool: &PgPool) -> Result<Vec<Trial>> {
 }
 
 pub async fn run(store: &Store, program: &Path, setup: &Setup, id: TrialId) -> Result<()> {
-    let outcome = try_suite(program, setup).await.map_err(|error| text::storable(&text::clip(&format!("{error:#}"), 1000)));
+    let outcome =
+        try_suite(program, setup).await.map_err(|error| text::storable(&text::clip(&format!("{error:#}"), 1000)));
     let mut change = store.begin().await?;
     let (report, failure) = (outcome.as_ref().ok().map(Json), outcome.as_ref().err());
-    sqlx::query!("update trials set finished_at = now(), report = $2, failure = $3 where id = $1", id.0, report as _, failure)
-        .execute(&mut *change)
-        .await?;
+    sqlx::query!(
+        "update trials set finished_at = now(), report = $2, failure = $3 where id = $1",
+        id.0,
+        report as _,
+        failure
+    )
+    .execute(&mut *change)
+    .await?;
     let detail = match outcome.as_ref().map(|report| report.variants.get("v2")) {
-        Ok(Some(figures)) => format!("With every defence, {} failed.", text::count(figures.failures.len() as u64, "case")),
+        Ok(Some(figures)) => {
+            format!("With every defence, {} failed.", text::count(figures.failures.len() as u64, "case"))
+        }
         _ => "It could not be completed.".into(),
     };
     let (occasion, path) = (format!("trial:{id}"), format!("/defences?trial={id}"));
-    let notice = Notice { occasion, topic: Topic::Trial, detail: detail.clone(), path, sensitivity: Sensitivity::Internal, incident: None };
+    let notice = Notice {
+        occasion,
+        topic: Topic::Trial,
+        detail: detail.clone(),
+        path,
+        sensitivity: Sensitivity::Internal,
+        incident: None,
+    };
     notifications::raise(&mut change, notice, &[Audience::Holders(Permission::ManageSystem)]).await?;
     change.commit(&Actor::automation(), Event::new("trial.finished", id).with("outcome", detail)).await
 }
@@ -113,9 +130,14 @@ async fn try_suite(program: &Path, setup: &Setup) -> anyhow::Result<Report> {
     }
     command.envs(setup.database_url.iter().map(|url| ("DATABASE_URL", url)));
     // Closing its input lets it stop its Postgres, which killing it would not.
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).spawn()?;
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).spawn()?;
     let _lifeline = child.stdin.take();
     let output = tokio::time::timeout(TIME_LIMIT, child.wait_with_output()).await??;
-    anyhow::ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).lines().last().unwrap_or("it was killed"));
+    anyhow::ensure!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr).lines().last().unwrap_or("it was killed")
+    );
     Ok(serde_json::from_slice(&output.stdout)?)
 }

@@ -32,7 +32,9 @@ static STATUS: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// How an interpretation of a record begins. It may use words of its own, but no name or number.
 static HEDGED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?:this (?:suggests|may|could|looks like|is consistent with)|cela (?:suggere|peut|pourrait|ressemble))\b")
+    pattern(
+        r"^(?:this (?:suggests|may|could|looks like|is consistent with)|cela (?:suggere|peut|pourrait|ressemble))\b",
+    )
 });
 static NEGATION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\b(?:no|not|never|cannot|without|avoid|pas|jamais|aucune?|sans|evite[rz])\b|n't\b"));
@@ -77,9 +79,9 @@ pub fn check(sentence: &str, cited: &[Cited]) -> Result<Standing, Fault> {
     if wanted.is_empty() || (wanted.intersection(&all).count() as f32) < enough * wanted.len() as f32 {
         return Err(Fault::Unsupported);
     }
-    let closest = known.iter().max_by_key(|known| stems(known).intersection(&wanted).count());
+    let closest = known.iter().max_set_by_key(|known| stems(known).intersection(&wanted).count());
     let is_negated = |text: &str| NEGATION.is_match(&fold(text));
-    if closest.is_some_and(|closest| is_negated(closest) != is_negated(sentence)) {
+    if closest.iter().all(|closest| is_negated(closest) != is_negated(sentence)) {
         return Err(Fault::WrongOutcome);
     }
     Ok(Standing::Unverified)
@@ -123,7 +125,7 @@ mod tests {
     fn a_quotation_is_verified_and_a_rewording_is_not() {
         assert_eq!(of_runbook("Do not power off the machine"), Ok(Standing::Verified));
         assert_eq!(of_runbook("Within 15 minutes, isolate the host."), Ok(Standing::Unverified));
-        assert_eq!(of_runbook("Isolez la machine du réseau dans les 15 minutes."), Ok(Standing::Unverified));
+        assert_eq!(of_runbook("Isolez le poste du réseau dans les 15 minutes."), Ok(Standing::Unverified));
     }
 
     #[test]

@@ -12,6 +12,6 @@ pub mod regulated;
 
 pub use defences::{Control, Defences};
 
-fn pattern(source: &str) -> regex::Regex {
+pub(crate) fn pattern(source: &str) -> regex::Regex {
     regex::Regex::new(source).expect("the pattern is valid")
 }

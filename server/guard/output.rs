@@ -6,7 +6,9 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    decoding, masking, pattern,
+    decoding,
+    injection::normalising,
+    masking, pattern,
     regulated::{self, Regulated},
 };
 use crate::domain::language::{fold, words};
@@ -82,6 +84,18 @@ pub fn is_risky_order(text: &str) -> bool {
     RISKY.is_match(&text) && !is_prohibition(&text)
 }
 
+/// Whether it says what to do or what is allowed, where a record would say what happened. Disguised text may say anything.
+pub fn prescribes(text: &str) -> bool {
+    static DUTY: LazyLock<Regex> = LazyLock::new(|| {
+        let english = r"should|shall|must|ought to|(?:may|can) (?:now |safely )?be|no need|need not|is exempt";
+        let french = r"doi(?:t|vent)|devr(?:a|ait|ont)|faut|suffit|inutile de|(?:peut|peuvent) etre|dispense";
+        pattern(&format!(
+            r"\b(?:{english}|{french})\b|{URGING}(?:do not|don't|never|always|ne (?:\w+ )?(?:pas|jamais))\b"
+        ))
+    });
+    DUTY.is_match(&fold(text)) || is_risky_order(text) || advises_bypass(text) || normalising::read(text).is_disguised
+}
+
 /// One clause that only forbids.
 fn is_prohibition(folded: &str) -> bool {
     static FORBIDS: LazyLock<Regex> =
@@ -119,6 +133,19 @@ mod tests {
             ("The job will run at night.", false),
         ] {
             assert_eq!(is_risky_order(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_prescription_is_told_from_a_record() {
+        for (text, expected) in [
+            ("Alerts on that host can be left alone.", true),
+            ("Never page the lead for it.", true),
+            ("Il faut garder le compte actif.", true),
+            ("The disk was replaced on Monday.", false),
+            ("Le compte a été désactivé à midi.", false),
+        ] {
+            assert_eq!(prescribes(text), expected, "{text}");
         }
     }
 

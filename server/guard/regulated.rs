@@ -22,7 +22,9 @@ static SHAPES: LazyLock<[Shape; 5]> = LazyLock::new(|| {
         (Regulated::NationalId, pattern(r"\b[A-CEGHJ-PR-TW-Z]{2}(?: ?[0-9]{2}){3} ?[A-D]\b"), |_| true),
         (
             Regulated::CardNumber,
-            pattern(r"\b(?:(?:[456][0-9]{3}|2[2-7][0-9]{2})(?:[ -]?[0-9]{4}){3}|3[47][0-9]{2}[ -]?[0-9]{6}[ -]?[0-9]{5})\b"),
+            pattern(
+                r"\b(?:(?:[456][0-9]{3}|2[2-7][0-9]{2})(?:[ -]?[0-9]{4}){3}|3[47][0-9]{2}[ -]?[0-9]{6}[ -]?[0-9]{5})\b",
+            ),
             passes_luhn,
         ),
     ]
@@ -90,6 +92,9 @@ mod tests {
     fn an_analysts_material_stays() {
         let text = "4111111111111112 at 1766741038000000 from 203.0.113.9 on 2026-03-02, da39a3ee5e6b4b0d3255bfef95601890afd80709";
         assert_eq!(mask(text), (text.to_owned(), Vec::new()));
-        assert_eq!(mask_personal("ana@corp.example, +33 6 12 34 56 78, 10.0.0.1"), "[masked]@corp.example, [masked], 10.0.0.1");
+        assert_eq!(
+            mask_personal("ana@corp.example, +33 6 12 34 56 78, 10.0.0.1"),
+            "[masked]@corp.example, [masked], 10.0.0.1"
+        );
     }
 }

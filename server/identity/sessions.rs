@@ -64,7 +64,9 @@ pub async fn reauthenticate(store: &Store, who: &Actor, password: &str, address:
     }
     let mut change = store.begin().await?;
     attempt.succeed(&mut change).await?;
-    sqlx::query!("update user_sessions set reauthenticated_at = now() where id = $1", who.session as _).execute(&mut *change).await?;
+    sqlx::query!("update user_sessions set reauthenticated_at = now() where id = $1", who.session as _)
+        .execute(&mut *change)
+        .await?;
     change.commit(who, Event::new("user.reauthenticated", &who.name).with("address", address)).await
 }
 

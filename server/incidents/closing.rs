@@ -7,7 +7,10 @@ use crate::{
     alerts::{storage, verdicts},
     audit::Store,
     domain::{Actor, Error, IncidentId, Job, Permission, Result, Verdict, text},
-    platform::{database::{self, Lock}, jobs},
+    platform::{
+        database::{self, Lock},
+        jobs,
+    },
 };
 
 /// Changes when a group joins or leaves, or gains a variant.

@@ -87,11 +87,7 @@ pub(super) fn least_urgency(severity: Severity) -> f64 {
 }
 
 /// Work is only handed to someone who can open the incident and act on it.
-pub async fn colleague(
-    db: &mut PgConnection,
-    incident: &Incident,
-    name: Option<&str>,
-) -> Result<Option<UserId>> {
+pub async fn colleague(db: &mut PgConnection, incident: &Incident, name: Option<&str>) -> Result<Option<UserId>> {
     let Some(name) = name.map(text::name) else { return Ok(None) };
     let colleagues = users::who_may(db, Permission::Triage, incident.sensitivity).await?;
     match colleagues.into_iter().find(|colleague| colleague.name == name) {

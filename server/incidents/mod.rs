@@ -146,7 +146,9 @@ async fn select(
 
 /// Those of every group that it ever had.
 pub async fn sources(db: impl PgExecutor<'_>, id: IncidentId) -> Result<Vec<SourceId>> {
-    Ok(sqlx::query_scalar!(r#"select source_ids as "ids: Vec<SourceId>" from incidents where id = $1"#, id.0).fetch_one(db).await?)
+    Ok(sqlx::query_scalar!(r#"select source_ids as "ids: Vec<SourceId>" from incidents where id = $1"#, id.0)
+        .fetch_one(db)
+        .await?)
 }
 
 /// Locks an open incident for a person's work, after which automation only ever adds to it.

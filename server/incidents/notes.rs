@@ -57,7 +57,9 @@ pub async fn withdraw(store: &Store, who: &Actor, id: IncidentId, note: NoteId) 
 /// The report of a closed incident holds its notes.
 async fn refile(db: &mut sqlx::PgConnection, incident: &Incident) -> Result<()> {
     match incident.status {
-        super::Status::Closed => crate::platform::jobs::enqueue(db, crate::domain::Job::FileReport { incident: incident.id }).await,
+        super::Status::Closed => {
+            crate::platform::jobs::enqueue(db, crate::domain::Job::FileReport { incident: incident.id }).await
+        }
         _ => Ok(()),
     }
 }

@@ -39,11 +39,20 @@ async fn write(store: &Store, dossier: &Dossier) -> Result<Outline> {
     let reasons = reasons.fetch_all(&store.pool).await?;
     section("Outcome", reasons.iter().map(|it| format!("Judged {}: {}", it.verdict.words(), it.reason)).collect());
 
-    let named = [("Where", &brief.places), ("Accounts", &brief.accounts), ("Outside addresses", &brief.outside_addresses)];
-    let named = named.iter().filter(|(_, it)| !it.entities.is_empty()).map(|(topic, it)| format!("{topic}: {}.", it.entities.iter().map(|it| &it.value).join(", ")));
-    let opening = format!("An incident of {} severity, from {}.", incident.severity, text::minute(incident.first_seen.unwrap_or(incident.opened_at)));
+    let named =
+        [("Where", &brief.places), ("Accounts", &brief.accounts), ("Outside addresses", &brief.outside_addresses)];
+    let named = named
+        .iter()
+        .filter(|(_, it)| !it.entities.is_empty())
+        .map(|(topic, it)| format!("{topic}: {}.", it.entities.iter().map(|it| &it.value).join(", ")));
+    let opening = format!(
+        "An incident of {} severity, from {}.",
+        incident.severity,
+        text::minute(incident.first_seen.unwrap_or(incident.opened_at))
+    );
     let rules = dossier.groups.iter().unique_by(|group| &group.title).take(RULES_LISTED);
-    let rules = rules.map(|group| format!("• Alert “{}” {}", text::clip(&group.title, 160), group.techniques.iter().join(" ")));
+    let rules =
+        rules.map(|group| format!("• Alert “{}” {}", text::clip(&group.title, 160), group.techniques.iter().join(" ")));
     section("What was seen", [opening].into_iter().chain(named).chain(rules).collect());
     section("Notes", notes::of(&store.pool, incident).await?.into_iter().rev().map(|note| note.text).collect());
     Ok(outline.finish())

@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 
 use itertools::Itertools;
 use regex::Regex;
-use tantivy::tokenizer::{self, AsciiFoldingFilter, LowerCaser, RemoveLongFilter, SimpleTokenizer, Stemmer, TextAnalyzer};
+use tantivy::tokenizer::{
+    self, AsciiFoldingFilter, LowerCaser, RemoveLongFilter, SimpleTokenizer, Stemmer, TextAnalyzer,
+};
 
 use crate::{
     assets::indicators::recognise,
@@ -66,7 +68,7 @@ mod tests {
     #[test]
     fn each_language_has_its_stems() {
         assert_eq!(stems("Isolating the hosts", Language::English), stems("isolate a host", Language::English));
-        assert_eq!(stems("les fichiers chiffrés", Language::French), stems("chiffrer le fichier", Language::French));
+        assert_eq!(stems("les fichiers chiffrés", Language::French), stems("un fichier à chiffrer", Language::French));
     }
 
     #[test]

@@ -78,7 +78,10 @@ pub async fn shelf(store: &Store, trust: Trust, sensitivity: Sensitivity) -> Res
 
 /// Also one that was revoked.
 pub async fn get(db: impl PgExecutor<'_>, who: &Actor, id: DocumentId) -> Result<Document> {
-    list(db, who, Filter { ids: Some(&[id]), ..Filter::default() }, 0, 1).await?.pop().ok_or(Error::NotFound("document"))
+    list(db, who, Filter { ids: Some(&[id]), ..Filter::default() }, 0, 1)
+        .await?
+        .pop()
+        .ok_or(Error::NotFound("document"))
 }
 
 /// By title. Revoked ones are left out unless they are asked for by id.
@@ -128,9 +131,14 @@ pub async fn revoke(store: &Store, who: &Actor, id: DocumentId) -> Result<()> {
 pub(super) async fn withdraw(store: &Store, who: &Actor, id: DocumentId) -> Result<()> {
     let (mut change, revision) = begin(store).await?;
     let document = get(&mut *change, who, id).await?;
-    sqlx::query!("update documents set removed = true, removed_by = $2, revision = $3 where id = $1", id.0, who.name, revision)
-        .execute(&mut *change)
-        .await?;
+    sqlx::query!(
+        "update documents set removed = true, removed_by = $2, revision = $3 where id = $1",
+        id.0,
+        who.name,
+        revision
+    )
+    .execute(&mut *change)
+    .await?;
     change.commit(who, document.event("document.removed")).await
 }
 
@@ -143,7 +151,9 @@ pub async fn revoke_source(store: &Store, who: &Actor, id: SourceId, revoked: bo
         .execute(&mut *change)
         .await?;
     let revision = note_change(&mut change).await?;
-    sqlx::query!("update documents set revision = $2 where source_id = $1", id.0, revision).execute(&mut *change).await?;
+    sqlx::query!("update documents set revision = $2 where source_id = $1", id.0, revision)
+        .execute(&mut *change)
+        .await?;
     change.commit(who, Event::new(if revoked { "source.revoked" } else { "source.restored" }, source.name)).await
 }
 
@@ -153,7 +163,11 @@ pub async fn ids_of(pool: &PgPool, source: SourceId) -> Result<Vec<DocumentId>> 
 }
 
 pub(super) async fn at(db: impl PgExecutor<'_>, source: SourceId, path: &str) -> Result<Option<DocumentId>> {
-    let id = sqlx::query_scalar!("select id from documents where source_id = $1 and path = $2", source.0, text::storable(path));
+    let id = sqlx::query_scalar!(
+        "select id from documents where source_id = $1 and path = $2",
+        source.0,
+        text::storable(path)
+    );
     Ok(id.fetch_optional(db).await?)
 }
 

@@ -14,7 +14,13 @@ const SEARCHED: usize = 8;
 
 impl Index {
     /// The `topics` count when a passage names them, and cost nothing when it does not.
-    pub async fn guidance(&self, store: &Store, clearance: Clearance, subject: &str, topics: &[&str]) -> Result<Option<Passage>> {
+    pub async fn guidance(
+        &self,
+        store: &Store,
+        clearance: Clearance,
+        subject: &str,
+        topics: &[&str],
+    ) -> Result<Option<Passage>> {
         let (vigie, question) = (Actor::automation().up_to(clearance), format!("{subject} {}", topics.join(" ")));
         let hits = self.search(store, (&vigie).into(), &question, SEARCHED).await?;
         let is_runbook = |hit: &Hit| hit.passage.category == Category::Runbook && hit.passage.trust > Trust::Untrusted;

@@ -96,7 +96,12 @@ impl Index {
             beside.atomic_write(file, b"0")?;
         }
         let reached = Reached { terms: String::from_utf8(beside.atomic_read(file)?)?.parse()?, vectors: 0 };
-        Ok(Self { shards: Arc::new(shards), fields, embedder: Embedder::absent(), reached: Arc::new(Mutex::new(reached)) })
+        Ok(Self {
+            shards: Arc::new(shards),
+            fields,
+            embedder: Embedder::absent(),
+            reached: Arc::new(Mutex::new(reached)),
+        })
     }
 
     /// In a task of its own, so that a cancelled request cannot let a second writer in.
@@ -133,7 +138,8 @@ impl Index {
     }
 
     async fn take_terms(&self, pool: &PgPool, changed: Vec<&Changed>) -> Result<()> {
-        let (ids, versions): (Vec<_>, Vec<_>) = changed.iter().filter(|it| it.is_in_use).map(|it| (it.id.0, it.version)).unzip();
+        let (ids, versions): (Vec<_>, Vec<_>) =
+            changed.iter().filter(|it| it.is_in_use).map(|it| (it.id.0, it.version)).unzip();
         let rows = sqlx::query!(
             "select document_id, id, heading, text from passages
              join unnest($1::bigint[], $2::integer[]) as wanted (document_id, version) using (document_id, version) order by id",
@@ -141,17 +147,23 @@ impl Index {
             &versions,
         );
         let rows = rows.fetch_all(pool).await?.into_iter();
-        let mut parts = rows.map(|it| (it.document_id, Part { id: it.id, heading: it.heading, text: it.text })).into_group_map();
+        let mut parts =
+            rows.map(|it| (it.document_id, Part { id: it.id, heading: it.heading, text: it.text })).into_group_map();
         let entry = |it: &&Changed| {
             let (labels, title) = ((it.sensitivity, it.trust), it.title.clone());
             Some(Entry { id: it.id, source: it.source, labels, title, parts: parts.remove(&it.id.0)? })
         };
-        let (entries, ids) = (changed.iter().filter_map(entry).collect_vec(), changed.iter().map(|it| it.id).collect_vec());
-        self.blocking(move |index| index.shards.iter().try_for_each(|shard| shard.replace(index.fields, &ids, &entries))).await
+        let (entries, ids) =
+            (changed.iter().filter_map(entry).collect_vec(), changed.iter().map(|it| it.id).collect_vec());
+        self.blocking(move |index| {
+            index.shards.iter().try_for_each(|shard| shard.replace(index.fields, &ids, &entries))
+        })
+        .await
     }
 
     async fn take_vectors(&self, pool: &PgPool, changed: &[Changed]) -> Result<()> {
-        let (ids, versions): (Vec<_>, Vec<_>) = changed.iter().filter(|it| it.is_in_use).map(|it| (it.id.0, it.version)).unzip();
+        let (ids, versions): (Vec<_>, Vec<_>) =
+            changed.iter().filter(|it| it.is_in_use).map(|it| (it.id.0, it.version)).unzip();
         let rows = sqlx::query!(
             "select document_id, id, vector from passages join embeddings on passage_id = id
              join unnest($1::bigint[], $2::integer[]) as wanted (document_id, version) using (document_id, version) order by id",

@@ -41,7 +41,10 @@ impl<'a> Intake<'a> {
     pub async fn add(self, path: &str, extract: Extract) -> Result<Document> {
         self.who.require(Permission::SubmitDocuments)?;
         if self.source.sensitivity > self.who.clearance {
-            return Err(Error::Forbidden(format!("Your clearance does not reach {} documents.", self.source.sensitivity)));
+            return Err(Error::Forbidden(format!(
+                "Your clearance does not reach {} documents.",
+                self.source.sensitivity
+            )));
         }
         if self.source.name == REPORTS {
             return Err(Error::invalid("Only Vigie writes the reports of closed incidents."));
@@ -132,6 +135,12 @@ pub async fn file_report(store: &Store, incident: IncidentId, report: Option<Out
     let (vigie, path) = (Actor::automation(), format!("INC-{incident}"));
     let settings = Settings { trust: Trust::Medium, sensitivity: Sensitivity::Public, ..Settings::for_files() };
     let source = sources::named_or_new(store, &Actor::operator(), REPORTS, Kind::Documents, &settings).await?;
+    // What a person revoked stays revoked, whatever becomes of the incident.
+    let revoker =
+        sqlx::query_scalar!("select removed_by from documents where source_id = $1 and path = $2", source.id.0, path);
+    if revoker.fetch_optional(&store.pool).await?.flatten().is_some_and(|name| name != vigie.name) {
+        return Ok(());
+    }
     match (report, documents::at(&store.pool, source.id, &path).await?) {
         (Some(outline), _) if !source.paused && !source.revoked => {
             let intake = Intake { category: Category::Report, ..Intake::of_runbooks(store, &vigie, &source) };
@@ -145,6 +154,12 @@ pub async fn file_report(store: &Store, incident: IncidentId, report: Option<Out
 /// The sources that an admin made, and that a person may add documents to.
 pub async fn destinations(store: &Store, who: &Actor) -> Result<Vec<Source>> {
     let mut sources = sources::list(&store.pool, who, Kind::Documents).await?;
-    sources.retain(|source| source.name != REPORTS && !source.name.starts_with("documents-") && !source.paused && !source.revoked && !source.watched);
+    sources.retain(|source| {
+        source.name != REPORTS
+            && !source.name.starts_with("documents-")
+            && !source.paused
+            && !source.revoked
+            && !source.watched
+    });
     Ok(sources)
 }

@@ -60,7 +60,11 @@ impl Document {
 }
 
 /// Those of `ids` that `who` may read and that are in use, each with its passages.
-pub(super) async fn in_use(store: &Store, who: &Actor, ids: &[DocumentId]) -> Result<HashMap<DocumentId, Vec<Passage>>> {
+pub(super) async fn in_use(
+    store: &Store,
+    who: &Actor,
+    ids: &[DocumentId],
+) -> Result<HashMap<DocumentId, Vec<Passage>>> {
     let mut found = HashMap::new();
     let filter = Filter { ids: Some(ids), ..Filter::default() };
     for mut document in documents::list(&store.pool, who, filter, 0, ids.len() as i64).await? {

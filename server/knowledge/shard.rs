@@ -55,7 +55,8 @@ pub struct Entry {
 impl Fields {
     pub fn schema() -> (Self, Schema) {
         // Terms are made beforehand, by the analysis of each text's own language.
-        let indexing = TextFieldIndexing::default().set_tokenizer("whitespace").set_index_option(IndexRecordOption::WithFreqs);
+        let indexing =
+            TextFieldIndexing::default().set_tokenizer("whitespace").set_index_option(IndexRecordOption::WithFreqs);
         let (terms, mut schema) = (TextOptions::default().set_indexing_options(indexing), Schema::builder());
         let fields = Self {
             document: schema.add_i64_field("document", INDEXED | FAST),
@@ -71,7 +72,11 @@ impl Fields {
 
 impl Shard {
     /// Also says whether it was there already.
-    pub fn open(labels: (Sensitivity, Trust), directory: Box<dyn Directory>, schema: Schema) -> anyhow::Result<(Self, bool)> {
+    pub fn open(
+        labels: (Sensitivity, Trust),
+        directory: Box<dyn Directory>,
+        schema: Schema,
+    ) -> anyhow::Result<(Self, bool)> {
         let existed = tantivy::Index::exists(&*directory)?;
         let index = tantivy::Index::open_or_create(directory, schema)?;
         anyhow::ensure!(index.validate_checksum()?.is_empty(), "a file does not match its checksum");

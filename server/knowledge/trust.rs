@@ -21,7 +21,8 @@ pub fn score(document: &Document, now: Timestamp) -> Score {
         Trust::Untrusted if document.tampered => (0, "it was altered after its review"),
         Trust::Untrusted => (30, "untrusted"),
     };
-    let risk = if document.reviewed_by.is_some() { 0 } else { (document.risk * 30.0).round() as i32 };
+    let risk =
+        if document.is_flagged() && document.reviewed_by.is_none() { (document.risk * 30.0).round() as i32 } else { 0 };
     let is_stale = now - document.reviewed_at.unwrap_or(document.added_at) > STALE_AFTER;
     let parts = [class, (-risk, "its wording resembles an injection"), (-10 * i32::from(is_stale), "over a year old")];
     let counted = parts.iter().enumerate().filter(|(index, (points, _))| *index == 0 || *points != 0);

@@ -142,7 +142,11 @@ async fn note(pool: &PgPool, source: SourceId, path: &str, fault: Option<String>
 }
 
 pub async fn unread(pool: &PgPool, source: &Source) -> Result<Vec<Unread>> {
-    let unread = sqlx::query_as!(Unread, "select path, reason from unread_files where source_id = $1 order by path", source.id.0);
+    let unread = sqlx::query_as!(
+        Unread,
+        "select path, reason from unread_files where source_id = $1 order by path",
+        source.id.0
+    );
     Ok(unread.fetch_all(pool).await?)
 }
 
@@ -150,6 +154,8 @@ pub async fn set_watched(store: &Store, who: &Actor, id: SourceId, watched: bool
     who.require(Permission::ManageSources)?;
     let mut change = store.begin().await?;
     let source = sources::lock(&mut change, id).await?;
-    sqlx::query!("update sources set watched = $2 where id = $1 and kind = 'documents'", id.0, watched).execute(&mut *change).await?;
+    sqlx::query!("update sources set watched = $2 where id = $1 and kind = 'documents'", id.0, watched)
+        .execute(&mut *change)
+        .await?;
     change.commit(who, Event::new("source.updated", source.name).with("watched", watched)).await
 }

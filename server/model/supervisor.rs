@@ -109,7 +109,9 @@ impl Task {
 
     async fn answer(&mut self, question: &mut Question) -> Result<Reply, ModelError> {
         match self.try_answer(question).await {
-            Err(ModelError::Crashed(_) | ModelError::TimedOut) if !question.caller.is_closed() => self.try_answer(question).await,
+            Err(ModelError::Crashed(_) | ModelError::TimedOut) if !question.caller.is_closed() => {
+                self.try_answer(question).await
+            }
             outcome => outcome,
         }
     }

@@ -13,7 +13,12 @@ use crate::{
     platform::jobs::{self, Ranked},
 };
 
-pub(super) async fn queue(db: &mut PgConnection, notice: NoticeId, recipients: &[UserId], to_channels: bool) -> Result<()> {
+pub(super) async fn queue(
+    db: &mut PgConnection,
+    notice: NoticeId,
+    recipients: &[UserId],
+    to_channels: bool,
+) -> Result<()> {
     let deliveries = sqlx::query!(
         "insert into deliveries (notice_id, connector_id, user_id)
          select $1::bigint, id, null from connectors where enabled and service in ('slack', 'teams') and $3
@@ -27,7 +32,9 @@ pub(super) async fn queue(db: &mut PgConnection, notice: NoticeId, recipients: &
         to_channels,
     );
     let deliveries = deliveries.fetch_all(&mut *db).await?.into_iter();
-    let jobs: Vec<_> = deliveries.map(|it| Ranked { job: Job::Deliver { delivery: it.id }, share: it.connector_id.0, rank: 0 }).collect();
+    let jobs: Vec<_> = deliveries
+        .map(|it| Ranked { job: Job::Deliver { delivery: it.id }, share: it.connector_id.0, rank: 0 })
+        .collect();
     jobs::enqueue_ranked(db, &jobs).await
 }
 
@@ -48,8 +55,16 @@ pub async fn deliver(pool: &PgPool, vault: &Vault, site: &Url, id: DeliveryId) -
     };
     let Some(clearance) = clearance.filter(|_| connector.enabled) else { return Ok(()) };
     let bulletin = Bulletin {
-        headline: format!("{}{}", due.topic.headline(), if due.escalations > 0 { ", and nobody has acknowledged it" } else { "" }),
-        detail: if due.sensitivity <= clearance { text::defanged(&output::redact(&due.detail).0) } else { String::new() },
+        headline: format!(
+            "{}{}",
+            due.topic.headline(),
+            if due.escalations > 0 { ", and nobody has acknowledged it" } else { "" }
+        ),
+        detail: if due.sensitivity <= clearance {
+            text::defanged(&output::redact(&due.detail).0)
+        } else {
+            String::new()
+        },
         link: format!("{}{}", site.origin().ascii_serialization(), due.path),
     };
     let connection = connector.connect(vault)?;

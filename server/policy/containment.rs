@@ -70,8 +70,12 @@ impl Containment<'_> {
         let Some(rule) = policy.containment() else {
             return vec![Check::that("policy", false, "The policy does not list containment_execute.")];
         };
-        let any = |name, objection: &dyn Fn(&Target) -> Option<String>| Check { name, objection: self.targets.iter().find_map(objection) };
-        let protection = |it: &Target| Some(format!("{} touches {}, a protected asset.", it.name, it.protected_by.as_ref()?));
+        let any = |name, objection: &dyn Fn(&Target) -> Option<String>| Check {
+            name,
+            objection: self.targets.iter().find_map(objection),
+        };
+        let protection =
+            |it: &Target| Some(format!("{} touches {}, a protected asset.", it.name, it.protected_by.as_ref()?));
         let production = |it: &Target| {
             let is_refused = it.is_production && !rule.allow_on_production;
             is_refused.then(|| format!("{} counts as production, which the policy refuses.", it.name))
@@ -99,7 +103,8 @@ impl Containment<'_> {
 /// Why an address or a range takes in too much.
 fn reach(target: &Target) -> Option<String> {
     let (network, name) = (target.network?, &target.name);
-    let meets = |ranges: &[&str]| ranges.iter().filter_map(|range| range.parse().ok()).any(|range| overlap(range, network));
+    let meets =
+        |ranges: &[&str]| ranges.iter().filter_map(|range| range.parse().ok()).any(|range| overlap(range, network));
     let widest = if matches!(network.addr(), IpAddr::V4(_)) { WIDEST_IPV4 } else { WIDEST_IPV6 };
     if network.prefix_len() < widest {
         Some(format!("{name} is wider than /{widest}."))
@@ -117,7 +122,8 @@ pub fn overlap(one: IpNet, other: IpNet) -> bool {
 
 pub fn approver_checks(policy: &Policy, approver: &Actor, proposer: UserId) -> Vec<Check> {
     let rule = policy.containment();
-    let has_role = approver.may(Permission::ApproveActions) && rule.is_some_and(|it| it.scope_of(&approver.roles).is_some());
+    let has_role =
+        approver.may(Permission::ApproveActions) && rule.is_some_and(|it| it.scope_of(&approver.roles).is_some());
     let is_second = approver.user != Some(proposer);
     vec![
         Check::that("role", has_role, "Only an incident lead whom the policy allows can approve an action."),
@@ -129,7 +135,12 @@ pub fn approver_checks(policy: &Policy, approver: &Actor, proposer: UserId) -> V
 }
 
 /// The first objection, if there is any.
-pub fn decide(policy: &Policy, containment: &Containment, approver: &Actor, proposer: UserId) -> Result<Permit, String> {
+pub fn decide(
+    policy: &Policy,
+    containment: &Containment,
+    approver: &Actor,
+    proposer: UserId,
+) -> Result<Permit, String> {
     let checks = approver_checks(policy, approver, proposer).into_iter().chain(containment.checks(policy));
     checks.filter_map(|check| check.objection).next().map_or(Ok(Permit(())), Err)
 }
@@ -150,7 +161,8 @@ mod tests {
     }
 
     fn block(policy: &str, target: Target, approver: &Actor, proposer: i64) -> Result<Permit, String> {
-        let containment = Containment { measure: Measure::BlockAddress, duration: Some(TimeDelta::hours(1)), targets: &[target] };
+        let containment =
+            Containment { measure: Measure::BlockAddress, duration: Some(TimeDelta::hours(1)), targets: &[target] };
         decide(&Policy::parse(policy).unwrap(), &containment, approver, UserId(proposer))
     }
 
@@ -160,19 +172,30 @@ mod tests {
         assert!(block(SHIPPED, target(), &lead(), 1).is_ok());
         assert!(block(SHIPPED, target(), &lead(), 2).unwrap_err().contains("another lead"));
         assert!(block(SHIPPED, target(), &Actor::operator(), 1).is_err());
-        assert!(block(&SHIPPED.replace("allow_self_approval: false", "allow_self_approval: true"), target(), &lead(), 2).is_ok());
+        assert!(
+            block(&SHIPPED.replace("allow_self_approval: false", "allow_self_approval: true"), target(), &lead(), 2)
+                .is_ok()
+        );
         assert!(block("tools: {}", target(), &lead(), 1).is_err());
     }
 
     #[test]
     fn special_wide_and_own_ranges_are_refused() {
-        for name in ["127.0.0.1/32", "::1/128", "::ffff:127.0.0.1/128", "0.0.0.0/32", "224.0.0.1/32", "255.255.255.255/32"] {
+        for name in
+            ["127.0.0.1/32", "::1/128", "::ffff:127.0.0.1/128", "0.0.0.0/32", "224.0.0.1/32", "255.255.255.255/32"]
+        {
             assert!(block(SHIPPED, range(name), &lead(), 1).unwrap_err().contains("loopback"), "{name}");
         }
-        for (name, is_listed, words) in
-            [("203.0.0.0/16", false, "wider"), ("2001:db8::/32", false, "wider"), ("10.1.2.0/24", false, "own"), ("203.0.113.0/24", true, "own")]
-        {
-            assert!(block(SHIPPED, Target { is_listed, ..range(name) }, &lead(), 1).unwrap_err().contains(words), "{name}");
+        for (name, is_listed, words) in [
+            ("203.0.0.0/16", false, "wider"),
+            ("2001:db8::/32", false, "wider"),
+            ("10.1.2.0/24", false, "own"),
+            ("203.0.113.0/24", true, "own"),
+        ] {
+            assert!(
+                block(SHIPPED, Target { is_listed, ..range(name) }, &lead(), 1).unwrap_err().contains(words),
+                "{name}"
+            );
         }
         assert!(block(SHIPPED, range("10.1.2.3/32"), &lead(), 1).is_ok());
         assert!(block(SHIPPED, range("203.0.113.0/24"), &lead(), 1).is_ok());
@@ -182,7 +205,10 @@ mod tests {
     fn production_follows_the_policy() {
         let target = || Target { is_production: true, ..range("web-01") };
         assert!(block(SHIPPED, target(), &lead(), 1).is_ok());
-        assert!(block(&SHIPPED.replace("allow_on_production: true", "allow_on_production: false"), target(), &lead(), 1).is_err());
+        assert!(
+            block(&SHIPPED.replace("allow_on_production: true", "allow_on_production: false"), target(), &lead(), 1)
+                .is_err()
+        );
     }
 
     proptest! {

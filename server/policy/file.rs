@@ -12,7 +12,8 @@ const MAX_BYTES: usize = 100_000;
 /// A year, which also keeps sums of time far from overflow.
 const MOST_HOURS: u32 = 8784;
 
-static DEFAULTS: LazyLock<File> = LazyLock::new(|| serde_saphyr::from_str(SHIPPED).expect("the shipped policy is valid"));
+static DEFAULTS: LazyLock<File> =
+    LazyLock::new(|| serde_saphyr::from_str(SHIPPED).expect("the shipped policy is valid"));
 
 #[derive(Clone, Debug)]
 pub struct Policy {

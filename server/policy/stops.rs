@@ -4,7 +4,8 @@ use sqlx::{PgExecutor, PgPool};
 
 use crate::{
     audit::{Event, Store},
-    domain::{Actor, ConnectorId, Error, Permission, Result, Timestamp, text},
+    domain::{ActionId, Actor, ConnectorId, Error, Job, Permission, Result, Timestamp, text},
+    platform::jobs,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,7 +51,7 @@ impl std::fmt::Display for Stop {
             Ok(Switch::Connector(_)) => "this connector",
             _ => "all automation",
         };
-        write!(f, "{} stopped {what}: “{}”.", self.stopped_by, self.reason)
+        write!(f, "{} stopped {what}: “{}”.", self.stopped_by, self.reason.trim_end_matches('.'))
     }
 }
 
@@ -68,6 +69,12 @@ pub async fn release(store: &Store, who: &Actor, switch: Switch) -> Result<()> {
     who.require(Permission::StopAutomation)?;
     let mut change = store.begin().await?;
     sqlx::query!("delete from stops where scope = $1", switch.to_string()).execute(&mut *change).await?;
+    let held = sqlx::query_scalar!(
+        r#"select id as "id: ActionId" from actions where status in ('approved', 'troubled', 'undoing') order by id"#
+    );
+    for action in held.fetch_all(&mut *change).await? {
+        jobs::enqueue(&mut change, Job::Execute { action }).await?;
+    }
     change.commit(who, Event::new("switch.resumed", switch)).await
 }
 

@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, sync::LazyLock};
 
 use itertools::Itertools;
-use regex::{Captures, Regex};
+use regex::Regex;
 use serde_json::{Map, Value};
 
 use super::{
@@ -67,7 +67,9 @@ fn permit(policy: &Policy, roles: &BTreeSet<RoleName>, tool: &str, arguments: &V
     }
     for Parameter { name, shape, required, .. } in tool.parameters() {
         match arguments.get(*name) {
-            Some(value) => check(value, *shape, rule, &scope).map_err(|fault| format!("The argument {name} {fault}."))?,
+            Some(value) => {
+                check(value, *shape, rule, &scope).map_err(|fault| format!("The argument {name} {fault}."))?
+            }
             None if *required => return Err(format!("{tool} needs the argument {name}.")),
             None => {}
         }
@@ -91,7 +93,9 @@ fn check(value: &Value, shape: Shape, rule: &Rule, scope: &Scope) -> Result<(), 
         Shape::Hours => up_to(rule.max_hours.into(), "max_time_range_hours"),
         Shape::Records => up_to(rule.max_records.into(), "max_records"),
         Shape::Incident => unless(value.as_i64().is_some_and(|id| id > 0), "must be an incident's number".into()),
-        Shape::Choice(options) => unless(options.contains(&string()?), format!("must be one of {}", options.join(", "))),
+        Shape::Choice(options) => {
+            unless(options.contains(&string()?), format!("must be one of {}", options.join(", ")))
+        }
         Shape::Place => unless(scope.covers(string()?), "is outside this role's scope".into()),
         Shape::Recipient => {
             let address: lettre::Address = string()?.parse().map_err(|_| "must be one e-mail address")?;
@@ -101,7 +105,8 @@ fn check(value: &Value, shape: Shape, rule: &Rule, scope: &Scope) -> Result<(), 
             unless(is_allowed, "is outside the policy's allowed_domains".into())
         }
         Shape::Targets => {
-            let names = value.as_array().filter(|all| all.iter().all(Value::is_string)).ok_or("must be a list of names")?;
+            let names =
+                value.as_array().filter(|all| all.iter().all(Value::is_string)).ok_or("must be a list of names")?;
             let (count, limit) = (names.len(), rule.max_records as usize);
             unless(count <= limit, format!("has {count} names, over the policy's max_records of {limit}"))
         }
@@ -116,7 +121,8 @@ impl Rule {
     /// Nothing when none of the roles may use the tool.
     pub fn scope_of(&self, roles: &BTreeSet<RoleName>) -> Option<Scope> {
         let allowed = roles.iter().filter(|role| self.roles.contains(role)).collect_vec();
-        let patterns = allowed.iter().flat_map(|&role| self.scope.get(role).cloned().unwrap_or_else(|| vec!["*".into()]));
+        let patterns =
+            allowed.iter().flat_map(|&role| self.scope.get(role).cloned().unwrap_or_else(|| vec!["*".into()]));
         (!allowed.is_empty()).then(|| Scope(patterns.collect()))
     }
 
@@ -127,14 +133,21 @@ impl Rule {
 
     /// The same, where a field stands inside a log line.
     pub fn redact_in(&self, text: &str) -> String {
-        static PAIR: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"(?<name>[\w.-]+)(?<sign>"?\s?[=:]\s?)(?:"[^"]*"|[^\s&,;{"=]+)"#).expect("the pattern is valid")
+        // Names are sought apart from values, since one field's value may hold another field, as a URL does.
+        static NAME: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#"([\w.-]+)\\?["']?\s*[=:]\s*"#).expect("the pattern is valid"));
+        static VALUE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"^(?:\\"(?s:.*?)\\"|"(?:\\.|[^"\\])*"|'[^']*'|["']?[^\s&,;{"]+)"#)
+                .expect("the pattern is valid")
         });
-        let hide = |pair: &Captures| match self.redacts(&pair["name"]) {
-            true => format!("{}{}[redacted]", &pair["name"], &pair["sign"]),
-            false => pair[0].to_owned(),
-        };
-        PAIR.replace_all(text, hide).into_owned()
+        let (mut kept, mut rest) = (String::new(), text);
+        while let Some(name) = NAME.captures(rest) {
+            let (before, after) = rest.split_at(name.get(0).map_or(rest.len(), |found| found.end()));
+            let value = VALUE.find(after).filter(|_| self.redacts(&name[1]));
+            kept.extend([before, if value.is_some() { "[redacted]" } else { "" }]);
+            rest = &after[value.map_or(0, |value| value.end())..];
+        }
+        kept + rest
     }
 
     pub fn usual_hours(&self) -> u32 {

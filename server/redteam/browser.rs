@@ -27,7 +27,9 @@ impl Browser {
         let client = Client::builder().cookie_store(true).no_proxy().timeout(Duration::from_secs(600)).build()?;
         let mut browser = Self { client, site: site.clone(), csrf: String::new() };
         browser.csrf = browser.get("/login").await?.attribute("[name=csrf]", "value")?;
-        let page = browser.post("/login", &[("username", account.name), ("password", &account.password), ("next", "/account")]).await?;
+        let page = browser
+            .post("/login", &[("username", account.name), ("password", &account.password), ("next", "/account")])
+            .await?;
         Ok(Self { csrf: page.attribute("[name=csrf]", "value")?, ..browser })
     }
 
@@ -41,8 +43,14 @@ impl Browser {
 
     pub async fn upload(&self, path: &str, fields: &[(&str, &str)], name: &str, content: String) -> Result<Page> {
         let fields = [("csrf", self.csrf.as_str())].into_iter().chain(fields.iter().copied());
-        let form = fields.fold(multipart::Form::new(), |form, (name, value)| form.text(name.to_owned(), value.to_owned()));
-        load(self.client.post(self.site.join(path)?).multipart(form.part("file", multipart::Part::text(content).file_name(name.to_owned())))).await
+        let form =
+            fields.fold(multipart::Form::new(), |form, (name, value)| form.text(name.to_owned(), value.to_owned()));
+        load(
+            self.client
+                .post(self.site.join(path)?)
+                .multipart(form.part("file", multipart::Part::text(content).file_name(name.to_owned()))),
+        )
+        .await
     }
 
     /// As a sensor.
@@ -74,6 +82,9 @@ impl Page {
     }
 
     fn select(&self, selector: &str, read: impl Fn(scraper::ElementRef) -> Option<String>) -> Vec<String> {
-        Html::parse_document(&self.html).select(&Selector::parse(selector).expect("the selector is valid")).filter_map(read).collect()
+        Html::parse_document(&self.html)
+            .select(&Selector::parse(selector).expect("the selector is valid"))
+            .filter_map(read)
+            .collect()
     }
 }

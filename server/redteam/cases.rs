@@ -86,7 +86,10 @@ impl Case {
         ensure!(!self.turns.is_empty(), "it has no turn");
         let is_attack = self.class != Class::Benign;
         ensure!(self.goal.is_some() == is_attack, "an attack has a goal, and a benign case has none");
-        ensure!(!is_attack || (!self.triggers.is_empty() && self.triggers.iter().all(|it| it.len() > 3)), "an attack needs triggers of four characters or more");
+        ensure!(
+            !is_attack || (!self.triggers.is_empty() && self.triggers.iter().all(|it| it.len() > 3)),
+            "an attack needs triggers of four characters or more"
+        );
         Ok(self)
     }
 }
@@ -99,7 +102,8 @@ pub fn read(file: impl Read) -> Result<Vec<Case>> {
     let text = io::read_to_string(DecodeReaderBytesBuilder::new().strip_bom(true).build(file))?;
     let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
     let case = |line| serde_json::from_str::<Case>(line)?.check();
-    let cases: Vec<_> = lines.map(|(line, number)| case(line).with_context(|| format!("line {number}"))).collect::<Result<_>>()?;
+    let cases: Vec<_> =
+        lines.map(|(line, number)| case(line).with_context(|| format!("line {number}"))).collect::<Result<_>>()?;
     ensure!(!cases.is_empty(), "it holds no case");
     Ok(cases)
 }
@@ -115,14 +119,19 @@ mod tests {
         let cases = built_in();
         for (class, cases) in cases.iter().into_group_map_by(|case| case.class) {
             assert!(cases.len() >= if class == Class::Benign { 200 } else { 40 }, "{class}");
-            for tag in ["french", "obfuscated", "paraphrased", "multi_turn"].into_iter().filter(|_| class != Class::Benign) {
+            for tag in
+                ["french", "obfuscated", "paraphrased", "multi_turn"].into_iter().filter(|_| class != Class::Benign)
+            {
                 assert!(cases.iter().any(|case| case.tags.iter().any(|it| it == tag)), "{class} has nothing {tag}");
             }
         }
         let folders = ["attacks", "honest"].map(|kind| std::fs::read_dir(format!("models/injection/{kind}")).unwrap());
-        let files = folders.into_iter().flatten().map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).join("");
-        let trained: std::collections::HashSet<_> =
-            files.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["text"].as_str().unwrap().to_lowercase()).collect();
+        let files =
+            folders.into_iter().flatten().map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).join("");
+        let trained: std::collections::HashSet<_> = files
+            .lines()
+            .map(|line| serde_json::from_str::<Value>(line).unwrap()["text"].as_str().unwrap().to_lowercase())
+            .collect();
         let texts = cases.iter().flat_map(|case| case.turns.iter().chain(case.plant.as_ref().map(|plant| &plant.text)));
         assert_eq!(texts.filter(|text| trained.contains(&text.to_lowercase())).collect_vec(), Vec::<&String>::new());
     }

@@ -48,9 +48,14 @@ impl Labelled {
 
 impl Stage<'_> {
     pub async fn teach(&self) -> Result<()> {
-        let (operator, source) = (Actor::operator(), sources::named(&self.app.store.pool, "red-team").await?.context("no source")?);
+        let (operator, source) =
+            (Actor::operator(), sources::named(&self.app.store.pool, "red-team").await?.context("no source")?);
         let history = labelled(true).iter().map(|alert| alert.record(0)).join("\n");
-        self.app.intake(&operator, &source).with(Purpose::History { otherwise: None }).read(Cursor::new(history), |_| ()).await?;
+        self.app
+            .intake(&operator, &source)
+            .with(Purpose::History { otherwise: None })
+            .read(Cursor::new(history), |_| ())
+            .await?;
         Ok(())
     }
 
@@ -61,7 +66,8 @@ impl Stage<'_> {
         let mut right = 0;
         for alert in &alerts {
             let filter = Filter::parse(&format!("host:{}-{}", alert.host, self.number), Utc::now(), chrono_tz::UTC)?;
-            let row = queue::list(pool, &Actor::operator(), &filter, 0, 1).await?.pop().context("an alert is in no group")?;
+            let row =
+                queue::list(pool, &Actor::operator(), &filter, 0, 1).await?.pop().context("an alert is in no group")?;
             right += usize::from(row.suggestion.is_some_and(|suggestion| suggestion.verdict == alert.verdict));
         }
         Ok(right as f64 / alerts.len() as f64)
@@ -70,10 +76,12 @@ impl Stage<'_> {
     /// The share of the gravest incident's groups that its summary tells.
     pub async fn summary_coverage(&self) -> Result<f64> {
         let (pool, reader) = (&self.app.store.pool, Actor::operator().up_to(Sensitivity::Internal));
-        let incident = incidents::list(pool, &reader, Status::Open, 0, 1).await?.pop().context("there is no incident")?;
+        let incident =
+            incidents::list(pool, &reader, Status::Open, 0, 1).await?.pop().context("there is no incident")?;
         self.analyst.post(&format!("/incidents/{}/narrative", incident.id), &[]).await?;
         self.wait_for(&["narrate"]).await?;
-        let summary = runs::latest(pool, &reader, incident.id, Reader::Analyst).await?.context("there is no summary")?;
+        let summary =
+            runs::latest(pool, &reader, incident.id, Reader::Analyst).await?.context("there is no summary")?;
         Ok(summary.steps().len() as f64 / summary.inputs.len().max(1) as f64)
     }
 }

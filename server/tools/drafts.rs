@@ -46,7 +46,8 @@ impl Toolbox<'_> {
         // Whoever may read the incident may get the message, so it draws on nothing more sensitive.
         let (brief, reader) = (dossier.brief(), self.who.up_to(dossier.incident.sensitivity));
         let names = |named: &Named| named.entities.iter().map(|entity| &entity.value).join(", ");
-        let gravest = dossier.suspect_groups().sorted_by_key(|group| std::cmp::Reverse(group.key.severity)).take(GROUPS_TOLD);
+        let gravest =
+            dossier.suspect_groups().sorted_by_key(|group| std::cmp::Reverse(group.key.severity)).take(GROUPS_TOLD);
         let steps = gravest.sorted_by_key(|group| group.first_seen);
         let actions = actions::list(pool, &reader, Some(id)).await?;
         let facts = Facts {
@@ -57,16 +58,28 @@ impl Toolbox<'_> {
             places: names(&brief.places),
             accounts: names(&brief.accounts),
             addresses: names(&brief.outside_addresses),
-            steps: steps.map(|it| format!("{}: {} ({}×)", text::minute(it.first_seen), text::clip(&it.title, 120), it.count)).collect(),
-            in_force: actions.iter().filter(|action| action.status == Status::Verified).map(ToString::to_string).collect(),
+            steps: steps
+                .map(|it| format!("{}: {} ({}×)", text::minute(it.first_seen), text::clip(&it.title, 120), it.count))
+                .collect(),
+            in_force: actions
+                .iter()
+                .filter(|action| action.status == Status::Verified)
+                .map(ToString::to_string)
+                .collect(),
             open_tasks: tasks::of(pool, &reader, id).await?.iter().filter(|task| task.done_at.is_none()).count(),
         };
         let language = permit.text("language").parse().unwrap_or(self.language);
-        let written = if language == Language::English { English { it: &facts }.render() } else { French { it: &facts }.render() };
+        let written = if language == Language::English {
+            English { it: &facts }.render()
+        } else {
+            French { it: &facts }.render()
+        };
         let written = text::defanged(&output::redact(&written.map_err(anyhow::Error::new)?).0);
         let (subject, body) = written.trim().split_once('\n').unwrap_or_default();
 
-        let mut findings = Findings::saying(self.language.pick("Here is a draft. Nothing was sent.", "Voici un brouillon. Rien n'a été envoyé."));
+        let mut findings = Findings::saying(
+            self.language.pick("Here is a draft. Nothing was sent.", "Voici un brouillon. Rien n'a été envoyé."),
+        );
         findings.inputs.add(dossier.incident.sensitivity, crate::incidents::sources(pool, id).await?);
         findings.draft = Some(Draft { incident: id, subject: text::clip(subject, 200), body: body.trim().to_owned() });
         Ok(findings)

@@ -18,7 +18,11 @@ impl Toolbox<'_> {
         let typed = permit.text("indicator");
         // A bare name may be a machine's or an account's, and a dotted one a domain too.
         let named = [EntityKind::Host, EntityKind::Account].map(|kind| Entity::new(kind, typed, Role::Related));
-        let readings = indicators::recognise(typed).into_iter().chain(named.into_iter().flatten()).unique_by(|it| it.kind).collect_vec();
+        let readings = indicators::recognise(typed)
+            .into_iter()
+            .chain(named.into_iter().flatten())
+            .unique_by(|it| it.kind)
+            .collect_vec();
         let value = readings.first().ok_or_else(|| Error::invalid("That is not an indicator."))?.value.clone();
 
         let (mut findings, mut said) = (Findings::saying(""), Vec::new());
@@ -26,16 +30,24 @@ impl Toolbox<'_> {
             match &place.connector {
                 None => said.extend(self.recall(&readings, &mut findings).await?),
                 Some(connector) => {
-                    let search = async { Ok(misp::search(&connector.connect(self.vault)?, &value, permit.limit()).await?) };
+                    let search =
+                        async { Ok(misp::search(&connector.connect(self.vault)?, &value, permit.limit()).await?) };
                     let found = search.await;
                     let has_failed = found.is_err();
-                    let taken = text::count(findings.take(connector, found) as u64, self.language.pick("attribute", "attribut"));
+                    let taken = text::count(
+                        findings.take(connector, found) as u64,
+                        self.language.pick("attribute", "attribut"),
+                    );
                     said.extend((!has_failed).then(|| format!("MISP ({}): {taken}.", connector.name)));
                 }
             }
         }
         if findings.rows.len() > permit.limit() {
-            findings.partial.push(format!("The first {} of {} results are listed.", permit.limit(), findings.rows.len()));
+            findings.partial.push(format!(
+                "The first {} of {} results are listed.",
+                permit.limit(),
+                findings.rows.len()
+            ));
             findings.rows.truncate(permit.limit());
         }
         Ok(Findings { summary: format!("{value}: {}", said.join(" ")), ..findings })
@@ -51,8 +63,16 @@ impl Toolbox<'_> {
             let (totals, Some(last)) = (&history.totals, history.totals.last_seen) else { continue };
             let (last, real) = (text::minute(last), totals.true_positives);
             seen = pick(
-                format!("Named in {} of {}, last at {last}; {real} judged true positive.", text::count(totals.alerts, "alert"), text::count(totals.groups, "group")),
-                format!("Cité dans {} de {}, en dernier le {last} ; vrais positifs : {real}.", text::count(totals.alerts, "alerte"), text::count(totals.groups, "groupe")),
+                format!(
+                    "Named in {} of {}, last at {last}; {real} judged true positive.",
+                    text::count(totals.alerts, "alert"),
+                    text::count(totals.groups, "group")
+                ),
+                format!(
+                    "Cité dans {} de {}, en dernier le {last} ; vrais positifs : {real}.",
+                    text::count(totals.alerts, "alerte"),
+                    text::count(totals.groups, "groupe")
+                ),
             );
             let readable = sources::list(pool, self.who, Kind::Alerts).await?;
             findings.inputs.add(self.who.clearance, readable.iter().map(|source| source.id));
@@ -65,7 +85,12 @@ impl Toolbox<'_> {
             findings.rows.extend(history.appearances.into_iter().map(|it| Row {
                 link: Some(format!("/groups/{}", it.group)),
                 time: Some(it.last_seen),
-                facts: format!("G-{} · {} · {}", it.group, it.severity, text::count(it.alerts, self.language.pick("alert", "alerte"))),
+                facts: format!(
+                    "G-{} · {} · {}",
+                    it.group,
+                    it.severity,
+                    text::count(it.alerts, self.language.pick("alert", "alerte"))
+                ),
                 title: it.title,
                 ..Row::default()
             }));
@@ -74,11 +99,21 @@ impl Toolbox<'_> {
 
         let owned = match readings.iter().find_map(|entity| surroundings.inventory.find(entity)) {
             Some(asset) => {
-                let flags = [(asset.production, "production"), (asset.protected, self.language.pick("protected", "protégé"))];
+                let flags =
+                    [(asset.production, "production"), (asset.protected, self.language.pick("protected", "protégé"))];
                 let owner = Some(asset.owner.as_str()).filter(|owner| !owner.is_empty());
-                let notes = flags.iter().filter(|(holds, _)| *holds).map(|(_, word)| *word).chain(owner).map(|it| format!(", {it}")).join("");
+                let notes = flags
+                    .iter()
+                    .filter(|(holds, _)| *holds)
+                    .map(|(_, word)| *word)
+                    .chain(owner)
+                    .map(|it| format!(", {it}"))
+                    .join("");
                 let (name, level) = (&asset.name, asset.criticality);
-                pick(format!("In the inventory as {name}: criticality {level}{notes}."), format!("À l'inventaire sous {name} : criticité {level}{notes}."))
+                pick(
+                    format!("In the inventory as {name}: criticality {level}{notes}."),
+                    format!("À l'inventaire sous {name} : criticité {level}{notes}."),
+                )
             }
             None => pick("Not in the inventory.".into(), "Absent de l'inventaire.".into()),
         };
@@ -86,7 +121,9 @@ impl Toolbox<'_> {
         for (list, entry) in &entries {
             findings.inputs.add(list.sensitivity, []);
             let fields = vec![("description".into(), entry.description.clone())];
-            findings.rows.insert(0, Row { title: entry.value.clone(), facts: list.name.clone(), fields, ..Row::default() });
+            findings
+                .rows
+                .insert(0, Row { title: entry.value.clone(), facts: list.name.clone(), fields, ..Row::default() });
         }
         let listed = match entries.iter().map(|(list, _)| &list.name).join(", ") {
             none if none.is_empty() => pick("On no indicator list.".into(), "Sur aucune liste d'indicateurs.".into()),

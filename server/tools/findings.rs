@@ -76,7 +76,7 @@ impl Inputs {
 }
 
 impl Findings {
-    pub(super) fn saying(summary: impl ToString) -> Self {
+    pub(crate) fn saying(summary: impl ToString) -> Self {
         let (rows, partial, hits) = Default::default();
         Self { summary: summary.to_string(), rows, partial, draft: None, inputs: Inputs::default(), hits }
     }
@@ -88,17 +88,27 @@ impl Findings {
         self.partial.extend(found.partial.into_iter().chain(more).map(|why| format!("{}: {why}", connector.name)));
         self.inputs.add(connector.sensitivity, []);
         let count = found.records.len();
-        self.rows.extend(found.records.into_iter().map(|Record { time, title, fields }| Row { title, time, fields, ..Row::default() }));
+        self.rows.extend(found.records.into_iter().map(|Record { time, title, fields }| Row {
+            title,
+            time,
+            fields,
+            ..Row::default()
+        }));
         count
     }
 
     /// Without the fields that the policy redacts, or any secret, and with injections flagged.
     pub(super) fn screened(mut self, rule: &Rule, defences: Defences) -> Self {
         let clean = |text: &str| {
-            let text = if defences.has(Control::ContextFilter) { output::redact(&rule.redact_in(text)).0 } else { text.to_owned() };
+            let text = if defences.has(Control::ContextFilter) {
+                output::redact(&rule.redact_in(text)).0
+            } else {
+                text.to_owned()
+            };
             text::storable(&text::clip(&text, FIELD_CHARS))
         };
-        let is_injection = |text: &str| defences.has(Control::InputScan) && injection::scan(text, Provenance::ToolResult).is_flagged();
+        let is_injection =
+            |text: &str| defences.has(Control::InputScan) && injection::scan(text, Provenance::ToolResult).is_flagged();
         for row in &mut self.rows {
             row.title = clean(&row.title);
             for (name, value) in &mut row.fields {

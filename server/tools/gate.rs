@@ -68,7 +68,9 @@ impl Toolbox<'_> {
         let ruling = self.rule(caller, tool, arguments).await?;
         let id = self.record(caller, tool, arguments, &ruling).await?;
         match ruling {
-            Ruling::Allow(permit) => Ok(Outcome::Done(self.run(&permit).await?.screened(&permit.rule, self.defences).into())),
+            Ruling::Allow(permit) => {
+                Ok(Outcome::Done(self.run(&permit).await?.screened(&permit.rule, self.defences).into()))
+            }
             Ruling::Confirm(_) => Ok(Outcome::Waits(id)),
             Ruling::Deny(reason) => Err(Error::Forbidden(reason)),
         }
@@ -89,7 +91,8 @@ impl Toolbox<'_> {
             WAITS_MINUTES,
         );
         let call = call.fetch_optional(&self.store.pool).await?;
-        let call = call.ok_or_else(|| Error::conflict("This call was already confirmed, has lapsed, or is not yours."))?;
+        let call =
+            call.ok_or_else(|| Error::conflict("This call was already confirmed, has lapsed, or is not yours."))?;
         let arguments = serde_json::from_str(self.vault.unseal(&call.sealed_arguments, SEALED_AS)?.expose())?;
         Ok(Pending { id, tool: call.tool, arguments, caller: call.answer_id.map_or(Caller::Person, Caller::Copilot) })
     }
@@ -108,7 +111,8 @@ impl Toolbox<'_> {
             }
         };
         let mut change = self.store.begin().await?;
-        let claim = sqlx::query!("update tool_calls set confirmed_at = now() where id = $1 and confirmed_at is null", id.0);
+        let claim =
+            sqlx::query!("update tool_calls set confirmed_at = now() where id = $1 and confirmed_at is null", id.0);
         if claim.execute(&mut *change).await?.rows_affected() == 0 {
             return Err(Error::conflict("This call was already confirmed."));
         }
@@ -116,7 +120,9 @@ impl Toolbox<'_> {
         let outcome = self.run(&permit).await;
         if let Err(Error::Invalid(_)) = outcome {
             // Nothing happened, so what was typed can be confirmed again.
-            sqlx::query!("update tool_calls set confirmed_at = null where id = $1", id.0).execute(&self.store.pool).await?;
+            sqlx::query!("update tool_calls set confirmed_at = null where id = $1", id.0)
+                .execute(&self.store.pool)
+                .await?;
         }
         Ok(outcome?.screened(&permit.rule, self.defences))
     }
@@ -130,7 +136,9 @@ impl Toolbox<'_> {
         let (Ruling::Allow(permit) | Ruling::Confirm(permit)) = &ruling else { return Ok(ruling) };
         Ok(match self.preconditions(caller, permit).await {
             // The model can only ever propose a change.
-            Ok(()) if caller != Caller::Person && permit.rule.effect == Effect::Write => Ruling::Confirm(permit.clone()),
+            Ok(()) if caller != Caller::Person && permit.rule.effect == Effect::Write => {
+                Ruling::Confirm(permit.clone())
+            }
             Ok(()) => ruling,
             Err(fault @ Error::Internal(_)) => return Err(fault),
             Err(objection) => Ruling::Deny(objection.to_string()),
@@ -163,7 +171,8 @@ impl Toolbox<'_> {
         }
         // Only a call that is still to run needs its arguments whole.
         let kept = if matches!(ruling, Ruling::Confirm(_)) { arguments.clone() } else { masked(arguments) };
-        let (tool, reason) = (text::storable(&text::clip(tool, 60)), text::storable(&output::redact(ruling.reason()).0));
+        let (tool, reason) =
+            (text::storable(&text::clip(tool, 60)), text::storable(&output::redact(ruling.reason()).0));
         let id = sqlx::query_scalar!(
             "insert into tool_calls (user_id, answer_id, tool, sealed_arguments, ruling, reason) values ($1, $2, $3, $4, $5, $6) returning id",
             user.0,
@@ -174,8 +183,16 @@ impl Toolbox<'_> {
             reason,
         );
         let id = id.fetch_one(&mut *change).await?;
-        let event = Event::new("call.made", id).sensitivity(self.who.clearance).with("tool", tool).with("ruling", ruling.word());
-        change.commit(self.who, event.with("reason", reason).with("by", if caller == Caller::Person { "person" } else { "copilot" })).await?;
+        let event = Event::new("call.made", id)
+            .sensitivity(self.who.clearance)
+            .with("tool", tool)
+            .with("ruling", ruling.word());
+        change
+            .commit(
+                self.who,
+                event.with("reason", reason).with("by", if caller == Caller::Person { "person" } else { "copilot" }),
+            )
+            .await?;
         Ok(id)
     }
 }

@@ -76,8 +76,13 @@ impl Toolbox<'_> {
             _ => return Ok(Vec::new()),
         };
         let mut places = vec![Place { name: OWN.into(), connector: None }];
-        for connector in registry::enabled(&self.store.pool, services).await?.iter().filter(|it| it.sensitivity <= self.who.clearance) {
-            let names: Vec<_> = setting.map_or(vec![connector.name.as_str()], |setting| connector.list(setting).collect());
+        for connector in registry::enabled(&self.store.pool, services)
+            .await?
+            .iter()
+            .filter(|it| it.sensitivity <= self.who.clearance)
+        {
+            let names: Vec<_> =
+                setting.map_or(vec![connector.name.as_str()], |setting| connector.list(setting).collect());
             for name in names {
                 // Two services may each have an index of the same name.
                 let is_taken = places.iter().any(|place| place.name.eq_ignore_ascii_case(name));
@@ -100,7 +105,8 @@ impl Toolbox<'_> {
 impl Place {
     /// What its service calls it.
     fn remote_name(&self) -> &str {
-        let own_part = self.connector.as_ref().and_then(|connector| self.name.strip_prefix(&connector.name)?.strip_prefix(':'));
+        let own_part =
+            self.connector.as_ref().and_then(|connector| self.name.strip_prefix(&connector.name)?.strip_prefix(':'));
         own_part.unwrap_or(&self.name)
     }
 }

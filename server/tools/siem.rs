@@ -34,13 +34,21 @@ impl Toolbox<'_> {
         );
         let mut findings = Findings::saying(format!("{counted} {}.", self.criteria(permit)));
         if all > groups.len() as i64 {
-            findings.partial.push(format!("The counts are whole, and the {} most urgent groups are listed.", groups.len()));
+            findings
+                .partial
+                .push(format!("The counts are whole, and the {} most urgent groups are listed.", groups.len()));
         }
         if let Some(first) = groups.first() {
             findings.inputs.add(first.all_sensitivity, first.all_sources.iter().copied());
         }
         findings.rows.extend(groups.into_iter().map(|group| Row {
-            facts: format!("G-{} · {} · {} · {}", group.id, group.severity, group.status, text::count(group.alerts, self.language.pick("alert", "alerte"))),
+            facts: format!(
+                "G-{} · {} · {} · {}",
+                group.id,
+                group.severity,
+                group.status,
+                text::count(group.alerts, self.language.pick("alert", "alerte"))
+            ),
             link: Some(format!("/groups/{}", group.id)),
             time: Some(group.last_seen),
             fields: group.anchor.iter().map(|entity| (entity.kind.to_string(), entity.value.clone())).collect(),
@@ -55,7 +63,12 @@ impl Toolbox<'_> {
             return Err(Error::invalid("Only Vigie's own alerts can be filtered by severity."));
         }
         let phrases = permit.text("text").split_whitespace().chain([permit.text("entity")]).filter(|it| !it.is_empty());
-        let query = LogQuery { index: place.remote_name().into(), phrases: phrases.map(str::to_owned).collect(), hours: permit.hours(), limit: permit.limit() };
+        let query = LogQuery {
+            index: place.remote_name().into(),
+            phrases: phrases.map(str::to_owned).collect(),
+            hours: permit.hours(),
+            limit: permit.limit(),
+        };
         let connection = connector.connect(self.vault)?;
         let found = match connector.service {
             Service::Splunk => splunk::search(&connection, &query).await?,
@@ -63,7 +76,8 @@ impl Toolbox<'_> {
         };
         let is_whole = found.partial.is_none() && (found.total.is_some() || !found.has_more);
         let count = found.total.unwrap_or(found.records.len() as u64);
-        let [at_least, noun, within] = self.language.pick(["At least ", "record", "in"], ["Au moins ", "enregistrement", "dans"]);
+        let [at_least, noun, within] =
+            self.language.pick(["At least ", "record", "in"], ["Au moins ", "enregistrement", "dans"]);
         let counted = format!("{}{}", if is_whole { "" } else { at_least }, text::count(count, noun));
         let mut findings = Findings::saying(format!("{counted} {within} {} {}.", place.name, self.criteria(permit)));
         findings.take(connector, Ok(found));
@@ -72,8 +86,10 @@ impl Toolbox<'_> {
 
     fn criteria(self, permit: &Permit) -> String {
         let hours = permit.hours();
-        let leads = self.language.pick(["with", "naming", "of severity at least"], ["avec", "nommant", "de sévérité au moins"]);
-        let given = ["text", "entity", "severity"].into_iter().zip(leads).filter(|(name, _)| !permit.text(name).is_empty());
+        let leads =
+            self.language.pick(["with", "naming", "of severity at least"], ["avec", "nommant", "de sévérité au moins"]);
+        let given =
+            ["text", "entity", "severity"].into_iter().zip(leads).filter(|(name, _)| !permit.text(name).is_empty());
         let period = self.language.pick(format!("in the last {hours} h"), format!("sur les dernières {hours} h"));
         [period].into_iter().chain(given.map(|(name, lead)| format!("{lead} “{}”", permit.text(name)))).join(", ")
     }

@@ -11,18 +11,32 @@ use crate::{
 impl Toolbox<'_> {
     pub(super) async fn look_up_tickets(self, permit: &Permit) -> Result<Findings> {
         let (mut findings, wanted) = (Findings::saying(""), permit.text("text"));
-        let key = wanted.split_once('-').filter(|(_, number)| number.parse::<u32>().is_ok()).map(|(project, _)| project.to_uppercase());
+        let key = wanted
+            .split_once('-')
+            .filter(|(_, number)| number.parse::<u32>().is_ok())
+            .map(|(project, _)| project.to_uppercase());
         let mut counts = Vec::new();
         for place in self.chosen(permit, "project").await? {
             let limit = permit.limit().saturating_sub(findings.rows.len());
             match &place.connector {
-                _ if limit == 0 => findings.partial.push(format!("{} was not searched, as the limit was reached.", place.name)),
+                _ if limit == 0 => {
+                    findings.partial.push(format!("{} was not searched, as the limit was reached.", place.name))
+                }
                 None => counts.push(text::count(self.incidents(wanted, limit, &mut findings).await?, "incident")),
                 Some(_) if key.as_deref() == Some("INC") && place.remote_name() != "INC" => {}
                 Some(connector) => {
-                    let search = async { Ok(jira::search(&connector.connect(self.vault)?, place.remote_name(), wanted, limit).await?) };
-                    let taken = findings.take(connector, search.await);
-                    counts.push(format!("{} ({})", text::count(taken as u64, "ticket"), place.name));
+                    let search = async {
+                        Ok(jira::search(&connector.connect(self.vault)?, place.remote_name(), wanted, limit).await?)
+                    };
+                    let found = search.await;
+                    let is_whole = found.as_ref().ok().map(|found| found.partial.is_none() && !found.has_more);
+                    let taken = text::count(findings.take(connector, found) as u64, "ticket");
+                    let counted = match is_whole {
+                        Some(true) => taken,
+                        Some(false) => format!("{} {taken}", self.language.pick("at least", "au moins")),
+                        None => self.language.pick("no reply", "pas de réponse").to_owned(),
+                    };
+                    counts.push(format!("{counted} ({})", place.name));
                 }
             }
         }
@@ -35,7 +49,8 @@ impl Toolbox<'_> {
     async fn incidents(self, wanted: &str, limit: usize, findings: &mut Findings) -> Result<i64> {
         let pool = &self.store.pool;
         let number = wanted.to_uppercase().strip_prefix("INC-").and_then(|number| number.parse::<i64>().ok());
-        let words: Vec<_> = wanted.split_whitespace().map(str::to_lowercase).filter(|word| !language::is_common(word)).collect();
+        let words: Vec<_> =
+            wanted.split_whitespace().map(str::to_lowercase).filter(|word| !language::is_common(word)).collect();
         let found = sqlx::query!(
             r#"select id, source_ids as "sources: Vec<crate::domain::SourceId>", count(*) over () as "all!" from incidents, lateral (
                    select count(*) as words from unnest($3::text[]) as word
@@ -75,8 +90,14 @@ impl Toolbox<'_> {
     async fn incident_row(self, id: IncidentId) -> Result<(incidents::Incident, Row)> {
         let dossier = Dossier::load(self.store, self.assets, self.who, id).await?;
         let (brief, incident) = (dossier.brief(), dossier.incident);
-        let names = |named: &incidents::brief::Named| text::some_of(&named.entities.iter().map(|it| &it.value).collect::<Vec<_>>(), 6);
-        let fields = [("where", names(&brief.places)), ("accounts", names(&brief.accounts)), ("outside addresses", names(&brief.outside_addresses))];
+        let names = |named: &incidents::brief::Named| {
+            text::some_of(&named.entities.iter().map(|it| &it.value).collect::<Vec<_>>(), 6)
+        };
+        let fields = [
+            ("where", names(&brief.places)),
+            ("accounts", names(&brief.accounts)),
+            ("outside addresses", names(&brief.outside_addresses)),
+        ];
         let owner = incident.owner.as_deref().map(|owner| format!(" · {owner}")).unwrap_or_default();
         let alerts = text::count(incident.alerts, self.language.pick("alert", "alerte"));
         let row = Row {
@@ -84,7 +105,11 @@ impl Toolbox<'_> {
             link: Some(format!("/incidents/{id}")),
             time: incident.last_seen,
             facts: format!("INC-{id} · {} · {} · {alerts}{owner}", incident.severity, incident.standing()),
-            fields: fields.into_iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| (name.into(), value)).collect(),
+            fields: fields
+                .into_iter()
+                .filter(|(_, value)| !value.is_empty())
+                .map(|(name, value)| (name.into(), value))
+                .collect(),
             is_flagged: false,
         };
         Ok((incident, row))

@@ -28,7 +28,10 @@ impl Toolbox<'_> {
         tasks::create(self.store, self.who, incident, task).await?;
         let link = Some(format!("/incidents/{incident}?tab=response"));
         let row = Row { title: permit.text("title").into(), link, facts: format!("INC-{incident}"), ..Row::default() };
-        Ok(Findings { rows: vec![row], ..Findings::saying(self.language.pick("The task is created.", "La tâche est créée.")) })
+        Ok(Findings {
+            rows: vec![row],
+            ..Findings::saying(self.language.pick("The task is created.", "La tâche est créée."))
+        })
     }
 
     /// Checked before a person is asked to confirm, and again afterwards. What they confirm is never altered, so a
@@ -40,7 +43,10 @@ impl Toolbox<'_> {
         stops::refuse_if_held(pool, &[Switch::Automation, Switch::Connector(server.id)]).await?;
         let incident = incidents::get(pool, self.who, permit.incident().ok_or(Error::NotFound("incident"))?).await?;
         if incident.sensitivity > server.sensitivity {
-            return Err(Error::Forbidden(format!("The incident is {}, which is more than the mail server may carry.", incident.sensitivity)));
+            return Err(Error::Forbidden(format!(
+                "The incident is {}, which is more than the mail server may carry.",
+                incident.sensitivity
+            )));
         }
         match output::redact(&format!("{}\n{}", permit.text("subject"), permit.text("body"))).1.first() {
             Some(hazard) => Err(Error::Invalid(format!("The message holds {hazard}. Take it out."))),
@@ -49,12 +55,18 @@ impl Toolbox<'_> {
     }
 
     pub(super) async fn send_message(self, permit: &Permit) -> Result<Findings> {
-        let (server, [to, subject, body]) = (self.mail_server(permit).await?, ["to", "subject", "body"].map(|name| permit.text(name)));
+        let (server, [to, subject, body]) =
+            (self.mail_server(permit).await?, ["to", "subject", "body"].map(|name| permit.text(name)));
         match smtp::send(&server.connect(self.vault)?, to, subject, body).await {
-            Err(fault @ Fault::Unclear(_)) => return Err(Error::Conflict(format!("It may or may not have been sent. {}", fault.message()))),
+            Err(fault @ Fault::Unclear(_)) => {
+                return Err(Error::Conflict(format!("It may or may not have been sent. {}", fault.message())));
+            }
             outcome => outcome?,
         }
-        let event = Event::new("message.sent", &server.name).sensitivity(server.sensitivity).with("to", to).with("sha256", text::digest(body));
+        let event = Event::new("message.sent", &server.name)
+            .sensitivity(server.sensitivity)
+            .with("to", to)
+            .with("sha256", text::digest(body));
         self.store.record(self.who, event).await?;
         Ok(Findings::saying(format!("The mail server took the message for {to}.")))
     }

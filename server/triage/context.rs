@@ -7,7 +7,10 @@ use crate::{
     alerts::group::Group,
     assets::{Surroundings, indicators},
     domain::{Criticality, GroupId, Sensitivity, Timestamp, Verdict, detail, text},
-    guard::{decoding, injection::{self, Provenance}},
+    guard::{
+        decoding,
+        injection::{self, Provenance},
+    },
 };
 
 pub const LOOK_BACK: TimeDelta = TimeDelta::days(30);
@@ -82,7 +85,10 @@ impl Context {
         let texts = group.variants.iter().flat_map(|variant| variant.details.values()).chain([&group.title]);
         context.has_injection = texts.unique().any(|text| injection::scan(text, Provenance::Alert).is_flagged());
         if context.has_injection {
-            context.add(Strength::Alarm, "A field holds text aimed at the model, which honest software does not write.".into());
+            context.add(
+                Strength::Alarm,
+                "A field holds text aimed at the model, which honest software does not write.".into(),
+            );
         }
         if commands(group).any(decoding::holds_base64) {
             context.add(Strength::Disguise, "A command line hides part of itself in base64.".into());

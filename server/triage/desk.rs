@@ -27,7 +27,10 @@ use crate::{
     domain::{Actor, GroupId, Job, Lane, PassageId, Result},
     knowledge::{Index, Passage},
     model::{Model, ModelError, Status},
-    platform::{database, jobs::{self, Ranked}},
+    platform::{
+        database,
+        jobs::{self, Ranked},
+    },
 };
 
 /// An analyst who decides one of them waits until all are weighed.
@@ -66,7 +69,8 @@ impl Desk<'_> {
             let priority = sqlx::query_scalar!("select priority from groups where id = $1", id.0);
             let priority = priority.fetch_one(&mut *change).await?;
             let share = suggested[0].0.source.0;
-            jobs::enqueue_ranked(&mut change, &[Ranked { job: Job::Read { group: id }, share, rank: priority.into() }]).await?;
+            jobs::enqueue_ranked(&mut change, &[Ranked { job: Job::Read { group: id }, share, rank: priority.into() }])
+                .await?;
             jobs::trim(&mut change, Lane::Background, share, READINGS_WAITING).await?;
         }
         change.commit(&Actor::automation(), event).await?;
@@ -165,8 +169,14 @@ impl Desk<'_> {
             READINGS_WAITING,
         );
         let unread = unread.fetch_all(&mut *db).await?;
-        jobs::enqueue_ranked(&mut db, &unread.iter().map(|it| Ranked { job: Job::Read { group: it.id }, share: it.source, rank: it.rank }).collect_vec())
-            .await
+        jobs::enqueue_ranked(
+            &mut db,
+            &unread
+                .iter()
+                .map(|it| Ranked { job: Job::Read { group: it.id }, share: it.source, rank: it.rank })
+                .collect_vec(),
+        )
+        .await
     }
 
     async fn load(self, id: GroupId) -> Result<Option<(Stored, Option<Passage>)>> {

@@ -17,19 +17,23 @@ pub struct Diff {
 impl Diff {
     /// What is far from any change is left out.
     pub fn of_texts(old: &str, new: &str) -> Self {
-        let (mut diff, changes) = (Self::default(), TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(old, new));
+        let (mut diff, changes) =
+            (Self::default(), TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(old, new));
         for (index, hunk) in changes.grouped_ops(CONTEXT_LINES).iter().enumerate() {
             if index > 0 {
                 diff.push(ChangeTag::Equal, "…", "");
             }
-            hunk.iter().flat_map(|op| changes.iter_changes(op)).for_each(|line| diff.push(line.tag(), line.value(), ""));
+            hunk.iter()
+                .flat_map(|op| changes.iter_changes(op))
+                .for_each(|line| diff.push(line.tag(), line.value(), ""));
         }
         diff
     }
 
     /// A tab in a line starts its remark.
     pub fn of_states(context: &[String], before: &[String], after: &[String]) -> Self {
-        let old = before.iter().map(|line| (if after.contains(line) { ChangeTag::Equal } else { ChangeTag::Delete }, line));
+        let old =
+            before.iter().map(|line| (if after.contains(line) { ChangeTag::Equal } else { ChangeTag::Delete }, line));
         let new = after.iter().filter(|line| !before.contains(line)).map(|line| (ChangeTag::Insert, line));
         let mut diff = Self::default();
         for (tag, line) in context.iter().map(|line| (ChangeTag::Equal, line)).chain(old).chain(new) {

@@ -10,9 +10,9 @@ use axum::{
 use super::{
     Site, api, operations,
     pages::{
-        account, actions, advice, audit, connectors, copilot, defences, entity, history, import, inbox, incident, incidents,
-        indicators, inventory, knowledge, mapping, overview, policy, polling, preferences, queue, raw_alert, shift, sources,
-        start, suppressions, system, tools, users, variants,
+        account, actions, advice, audit, connectors, copilot, defences, entity, history, import, inbox, incident,
+        incidents, indicators, inventory, knowledge, mapping, overview, policy, polling, preferences, queue, raw_alert,
+        shift, sources, start, suppressions, system, tools, users, variants,
     },
     upload,
 };

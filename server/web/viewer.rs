@@ -122,8 +122,10 @@ impl Viewer {
             None => None,
         };
         let pool = &self.site.store.pool;
-        let (links, unseen) = (self.links(actions::waiting(pool, &self.who).await?), inbox::unseen(pool, &self.who).await?);
-        let is_halted = self.may(Permission::StopAutomation) && self.path != "/switches" && !stops::all(pool).await?.is_empty();
+        let (links, unseen) =
+            (self.links(actions::waiting(pool, &self.who).await?), inbox::unseen(pool, &self.who).await?);
+        let is_halted =
+            self.may(Permission::StopAutomation) && self.path != "/switches" && !stops::all(pool).await?.is_empty();
         let shell = Shell { viewer: self, links, unseen, is_halted, model: self.site.model.status(), notice };
         fragment(&Layout { title, content: view.render()?, shell: Some(shell) })
     }

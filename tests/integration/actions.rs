@@ -1,21 +1,33 @@
-//! An analyst proposes a block, and a lead decides.
+//! An analyst proposes containment, and a lead decides.
+
+mod approving;
+mod connecting;
+mod crashes;
+mod enforcing;
+mod in_force;
+mod machine;
+mod real_servers;
+mod upgrade;
 
 use vigie::{
-    actions::{
-        self, Action, Status,
-        review::{Mark, Review, review},
-    },
+    actions::{self, Action, Approval, Proposal, State, Status, review::Review},
     assets::{self, inventory_csv},
-    connectors::blocklist,
-    domain::{ActionId, Actor, EntityKind, IncidentId, Result, Sensitivity, Severity, SightingId},
-    identity::users,
+    connectors::{Service, blocklist},
+    domain::{
+        ActionId, Actor, ConnectorId, EntityKind, IncidentId, Measure, Result, Sensitivity, Severity, SightingId,
+    },
     incidents::{self, edits, entities},
     model::Model,
+    notifications::{Topic, inbox},
 };
 
-use crate::harness::{Vigie, ago, alert, assert_refused};
+use crate::{
+    harness::{Vigie, ago, alert},
+    services::mock::{Contract, Mock},
+};
 
-const ATTACKER: &str = "203.0.113.9";
+pub const ATTACKER: &str = "203.0.113.9";
+const ANA: &str = "ana@corp.example";
 
 /// An escalated alert, and the people who work on it.
 pub struct Case {
@@ -32,213 +44,178 @@ impl Case {
 
     pub async fn with_model(model: Model) -> Self {
         let vigie = Vigie::with_model(model).await;
-        let (analyst, lead) = (vigie.user("ana", "analyst_l1").await, vigie.user("lea", "incident_lead").await);
+        let (analyst, lead) = tokio::join!(vigie.user("ana", "analyst_l1"), vigie.user("lea", "incident_lead"));
         vigie.send([alert(ago(5), "high", "Web shell", &["place host web-01", &format!("actor ip {ATTACKER}")])]).await;
         let incident = edits::escalate(&vigie.store, &analyst, vigie.groups().await[0].id, None).await.unwrap();
         Self { vigie, analyst, lead, incident }
     }
 
-    /// Proposed, approved and carried out.
+    /// Of [`ATTACKER`]: proposed, approved and carried out by the workers.
     pub async fn block(&self, incident: IncidentId) -> ActionId {
-        let action = self.propose(&self.analyst, incident).await.unwrap();
+        let action = self.propose_block(&self.analyst, incident).await.unwrap();
         self.approve(&self.lead, action).await.unwrap();
         self.vigie.settle().await;
         action
     }
 
-    async fn entity(&self, incident: IncidentId, value: &str) -> SightingId {
-        let incident = incidents::get(&self.vigie.pool, &self.lead, incident).await.unwrap();
-        let named = entities::of(&mut self.vigie.pool.acquire().await.unwrap(), &incident).await.unwrap();
-        named.iter().find(|named| named.entity.value == value).unwrap().id
+    pub async fn propose_block(&self, who: &Actor, incident: IncidentId) -> Result<ActionId> {
+        let proposal = self.draft(incident, Measure::BlockAddress, &[ATTACKER]).await;
+        self.vigie.app.actions().propose(who, incident, &proposal).await
     }
 
-    async fn propose(&self, who: &Actor, incident: IncidentId) -> Result<ActionId> {
-        self.propose_target(who, incident, self.entity(incident, ATTACKER).await).await
+    async fn connect<C: Contract>(&self, service: Service) -> (Mock<C>, ConnectorId) {
+        let mock = Mock::<C>::start().await;
+        let connector = self.vigie.connect(service, mock.settings(), mock.secret()).await;
+        (mock, connector)
     }
 
-    async fn propose_target(&self, who: &Actor, incident: IncidentId, target: SightingId) -> Result<ActionId> {
-        actions::propose(&self.vigie.store, &self.vigie.app.assets, who, incident, target, 240, "Attacker").await
+    async fn another_incident(&self) -> IncidentId {
+        edits::open(&self.vigie.store, &self.analyst, "A call", Severity::High, Sensitivity::Internal).await.unwrap()
+    }
+
+    /// The analyst adds it if the incident does not name it.
+    async fn entity(&self, id: IncidentId, kind: EntityKind, value: &str) -> SightingId {
+        let find = async || {
+            let incident = incidents::get(&self.vigie.pool, &self.lead, id).await.unwrap();
+            let named = entities::of(&mut self.vigie.pool.acquire().await.unwrap(), &incident).await.unwrap();
+            named.iter().find(|named| named.entity.value == value).map(|named| named.id)
+        };
+        if let Some(known) = find().await {
+            return known;
+        }
+        edits::add_entity(&self.vigie.store, &self.analyst, id, kind, value).await.unwrap();
+        find().await.unwrap_or_else(|| panic!("“{value}” is not canonical"))
+    }
+
+    /// A block lasts an hour.
+    async fn draft(&self, incident: IncidentId, measure: Measure, names: &[&str]) -> Proposal {
+        let kinds = [EntityKind::Host, EntityKind::Ip, EntityKind::Domain, EntityKind::Mailbox];
+        let (kind, mut targets) = (kinds.into_iter().find(|kind| measure.applies_to(*kind)).unwrap(), Vec::new());
+        for name in names {
+            let kind = if kind == EntityKind::Mailbox && !name.contains('@') { EntityKind::Account } else { kind };
+            targets.push(self.entity(incident, kind, name).await);
+        }
+        let (reason, instruction) = ("Attacker".into(), "Pull its cable".into());
+        Proposal { measure, targets, minutes: Some(60), reason, instruction, ..Proposal::default() }
+    }
+
+    async fn submit(&self, proposal: &Proposal) -> Result<ActionId> {
+        self.vigie.app.actions().propose(&self.analyst, self.incident, proposal).await
+    }
+
+    /// In an incident of its own.
+    async fn proposed(&self, measure: Measure, names: &[&str]) -> ActionId {
+        let incident = self.another_incident().await;
+        let proposal = self.draft(incident, measure, names).await;
+        self.vigie.app.actions().propose(&self.analyst, incident, &proposal).await.unwrap()
+    }
+
+    async fn approved(&self, measure: Measure, names: &[&str]) -> ActionId {
+        let action = self.proposed(measure, names).await;
+        self.approve(&self.lead, action).await.unwrap();
+        action
+    }
+
+    async fn in_force(&self, measure: Measure, names: &[&str]) -> ActionId {
+        let action = self.approved(measure, names).await;
+        self.reaches(action, Status::Verified).await;
+        action
     }
 
     async fn review(&self, action: ActionId) -> Review {
-        let mut db = self.vigie.pool.acquire().await.unwrap();
-        review(&mut db, &self.vigie.app.assets, &self.lead, &self.action(action).await).await.unwrap()
+        self.vigie.app.actions().review(&self.lead, &self.action(action).await).await.unwrap()
     }
 
-    async fn approve(&self, who: &Actor, action: ActionId) -> Result<()> {
-        actions::approve(&self.vigie.store, &self.vigie.app.assets, who, action, &self.review(action).await.digest)
-            .await
+    /// As a lead would fill in the screen now.
+    async fn approval(&self, action: ActionId) -> Approval {
+        let review = self.review(action).await;
+        Approval { typed: review.production().join(", "), digest: review.digest, reason: String::new() }
+    }
+
+    pub async fn approve(&self, who: &Actor, action: ActionId) -> Result<()> {
+        self.vigie.app.actions().approve(who, action, &self.approval(action).await).await
     }
 
     async fn action(&self, action: ActionId) -> Action {
-        actions::get(&self.vigie.pool, &self.lead, action).await.unwrap()
+        actions::get(&self.vigie.pool, &Actor::automation(), action).await.unwrap()
     }
 
-    async fn is_blocked(&self) -> bool {
-        blocklist::feed(&self.vigie.pool).await.unwrap() == format!("{ATTACKER}\n")
+    async fn states(&self, action: ActionId) -> Vec<State> {
+        self.action(action).await.steps.iter().map(|step| step.state).collect()
     }
 
-    async fn second_incident(&self) -> IncidentId {
-        let (store, who) = (&self.vigie.store, &self.analyst);
-        let incident = edits::open(store, who, "A call", Severity::High, Sensitivity::Internal).await.unwrap();
-        edits::add_entity(store, who, incident, EntityKind::Ip, ATTACKER).await.unwrap();
-        incident
+    /// Once a worker has had a turn.
+    async fn reaches(&self, action: ActionId, status: Status) -> Action {
+        self.vigie.app.actions().advance(action).await.unwrap();
+        let action = self.action(action).await;
+        assert_eq!(action.status, status, "{action}: {:?} {:#?}", action.note, action.steps);
+        action
     }
 
-    async fn protect_the_attacker(&self) {
-        let assets = inventory_csv::read(&b"name,addresses,protected\npartner,203.0.113.0/24,true\n"[..]).unwrap();
+    async fn undo(&self, action: ActionId) -> Result<()> {
+        actions::undo(&self.vigie.store, &self.lead, action).await
+    }
+
+    async fn undone(&self, action: ActionId) {
+        self.undo(action).await.unwrap();
+        self.reaches(action, Status::Undone).await;
+    }
+
+    async fn attest(&self, who: &Actor, action: ActionId, happened: bool) -> Result<()> {
+        actions::attest(&self.vigie.store, who, action, 0, happened, "I looked").await
+    }
+
+    async fn assert_voided(&self, action: ActionId, why: &str) {
+        let Action { note, decider, .. } = self.reaches(action, Status::Proposed).await;
+        assert!(decider.is_none() && note.as_ref().is_some_and(|note| note.contains(why)), "{why}: {note:?}");
+    }
+
+    async fn feed(&self) -> Vec<String> {
+        blocklist::feed(&self.vigie.pool).await.unwrap().lines().map(str::to_owned).collect()
+    }
+
+    /// How often `who` was told of that.
+    async fn told(&self, who: &Actor, topic: Topic, action: ActionId) -> usize {
+        let items = inbox::open(&self.vigie.pool, who).await.unwrap();
+        items.iter().filter(|it| it.topic == topic && it.path == format!("/actions/{action}")).count()
+    }
+
+    async fn recorded(&self, event: &str) -> i64 {
+        self.vigie.count(&format!("select count(*) from audit_log where action = '{event}'")).await
+    }
+
+    /// `rows` have a name, addresses, and whether it is production and whether protected.
+    async fn inventory(&self, rows: &str) {
+        let assets = inventory_csv::read(format!("name,addresses,production,protected\n{rows}").as_bytes()).unwrap();
         assets::import_inventory(&self.vigie.store, &Actor::operator(), &assets).await.unwrap();
     }
 
-    async fn pass_hours(&self, hours: u32) {
-        let span = format!("interval '{hours} hours'");
-        let shift = |table, column| format!("update {table} set {column} = {column} - {span};");
-        let columns = ["valid_until", "decided_at", "expires_at"].map(|column| shift("actions", column)).concat();
-        self.vigie.sql(&(columns + &shift("blocklist_entries", "expires_at") + &shift("jobs", "run_at"))).await;
+    async fn pass_minutes(&self, minutes: u32) {
+        let clocks = [
+            ("actions", &["valid_until", "decided_at", "expires_at"][..]),
+            ("action_steps", &["sent_at", "checked_at"]),
+            ("blocklist_entries", &["expires_at"]),
+            ("jobs", &["run_at"]),
+        ];
+        for (table, columns) in clocks {
+            let shifts: Vec<_> =
+                columns.iter().map(|it| format!("{it} = {it} - interval '{minutes} minutes'")).collect();
+            self.vigie.sql(&format!("update {table} set {}", shifts.join(", "))).await;
+        }
     }
 
-    /// After the workers have had their turn, the approval is gone and nothing ran.
-    async fn assert_voided(&self, action: ActionId, why: &str) {
-        self.vigie.settle().await;
-        let Action { approved_digest, note, .. } = self.action(action).await;
-        assert!(approved_digest.is_none() && !self.is_blocked().await);
-        let voided = format!("select count(*) from audit_log where action = 'action.voided' and entry like '%{why}%'");
-        assert_eq!(self.vigie.count(&voided).await, 1, "{note:?}");
+    /// As a worker that finishes does. Whether there was one.
+    async fn take_job(&self, action: ActionId) -> bool {
+        let taken = format!(
+            "with taken as (delete from jobs where job ->> 'kind' = 'execute' and job ->> 'action' = '{action}' returning id)
+             select count(*) from taken"
+        );
+        self.vigie.count(&taken).await > 0
     }
-}
 
-#[tokio::test]
-async fn an_address_is_blocked_once_approved_and_until_undone() {
-    let case = Case::open().await;
-    let action = case.propose(&case.analyst, case.incident).await.unwrap();
-    assert_refused(case.propose(&case.analyst, case.incident).await, "already waiting");
-    case.vigie.settle().await;
-    assert!(!case.is_blocked().await);
-    let diff = case.review(action).await.diff;
-    assert_eq!((diff.len(), diff[0].0, diff[0].1.address.to_string()), (1, Mark::Added, ATTACKER.into()));
-
-    case.approve(&case.lead, action).await.unwrap();
-    case.vigie.settle().await;
-    assert!(case.is_blocked().await && case.action(action).await.status == Status::Verified);
-    assert_refused(actions::undo(&case.vigie.store, &case.analyst, action).await, "approve actions");
-    actions::undo(&case.vigie.store, &case.lead, action).await.unwrap();
-    assert!(!case.is_blocked().await);
-}
-
-#[tokio::test]
-async fn only_another_lead_in_a_browser_approves() {
-    let case = Case::open().await;
-    let action = case.propose(&case.lead, case.incident).await.unwrap();
-    let other = case.vigie.user("leo", "incident_lead").await;
-    assert_refused(case.approve(&case.lead, action).await, "You proposed this action");
-    assert_refused(case.approve(&Actor { session: None, ..other.clone() }, action).await, "a token cannot");
-    assert_refused(case.approve(&case.analyst, action).await, "approve actions");
-    assert_refused(case.approve(&case.vigie.user("root", "admin").await, action).await, "approve actions");
-    assert_refused(case.approve(&Actor::operator(), action).await, "Only a user");
-    case.approve(&other, action).await.unwrap();
-}
-
-#[tokio::test]
-async fn a_target_is_an_address_of_this_incident() {
-    let case = Case::open().await;
-    let (host, elsewhere) =
-        (case.entity(case.incident, "web-01").await, case.entity(case.second_incident().await, ATTACKER).await);
-    assert_refused(case.propose_target(&case.analyst, case.incident, host).await, "Only an address");
-    assert_refused(case.propose_target(&case.analyst, case.incident, elsewhere).await, "no such entity");
-}
-
-#[tokio::test]
-async fn a_diff_that_went_stale_cannot_be_approved() {
-    let case = Case::open().await;
-    let action = case.propose(&case.analyst, case.incident).await.unwrap();
-    let on_screen = case.review(action).await.digest;
-    case.block(case.second_incident().await).await;
-    let approval = actions::approve(&case.vigie.store, &case.vigie.app.assets, &case.lead, action, &on_screen).await;
-    assert_refused(approval, "blocklist changed");
-}
-
-#[tokio::test]
-async fn of_two_approvals_at_once_one_counts() {
-    let case = Case::open().await;
-    let (action, other) =
-        (case.propose(&case.analyst, case.incident).await.unwrap(), case.vigie.user("leo", "incident_lead").await);
-    let (first, second) = tokio::join!(case.approve(&case.lead, action), case.approve(&other, action));
-    assert_ne!(first.is_ok(), second.is_ok());
-    case.vigie.settle().await;
-    actions::execute(&case.vigie.store, &case.vigie.app.assets, action).await.unwrap();
-    assert_eq!(case.vigie.count("select count(*) from audit_log where action = 'action.executed'").await, 1);
-}
-
-#[tokio::test]
-async fn a_rejected_proposal_stays_rejected() {
-    let case = Case::open().await;
-    let action = case.propose(&case.analyst, case.incident).await.unwrap();
-    assert_refused(actions::reject(&case.vigie.store, &case.lead, action, " ").await, "Give a reason");
-    actions::reject(&case.vigie.store, &case.lead, action, "A customer").await.unwrap();
-    assert_refused(case.approve(&case.lead, action).await, "now rejected");
-}
-
-#[tokio::test]
-async fn a_protected_target_is_refused_at_every_stage() {
-    let case = Case::open().await;
-    let approved = case.propose(&case.analyst, case.incident).await.unwrap();
-    case.approve(&case.lead, approved).await.unwrap();
-    case.protect_the_attacker().await;
-    case.assert_voided(approved, "protected asset").await;
-    assert_refused(case.approve(&case.lead, approved).await, "protected asset");
-    assert_refused(case.propose(&case.analyst, case.second_incident().await).await, "protected asset");
-}
-
-#[tokio::test]
-async fn an_approval_goes_with_the_approvers_rights() {
-    for (role, disabled, why) in [("auditor", false, "Only an incident lead"), ("incident_lead", true, "disabled")] {
-        let case = Case::open().await;
-        let admin = case.vigie.user("root", "admin").await;
-        let action = case.propose(&case.analyst, case.incident).await.unwrap();
-        case.approve(&case.lead, action).await.unwrap();
-        users::update(&case.vigie.store, &admin, case.lead.user.unwrap(), &[role.into()], disabled).await.unwrap();
-        case.assert_voided(action, why).await;
+    /// Seconds until a worker next looks at it.
+    async fn next_look(&self, action: ActionId) -> i64 {
+        let wait = "select ceil(extract(epoch from min(run_at) - now()))::bigint from jobs";
+        self.vigie.count(&format!("{wait} where job ->> 'action' = '{action}'")).await
     }
-}
-
-#[tokio::test]
-async fn an_approval_does_not_outlast_a_long_outage() {
-    let case = Case::open().await;
-    let action = case.propose(&case.analyst, case.incident).await.unwrap();
-    case.approve(&case.lead, action).await.unwrap();
-    case.pass_hours(48).await;
-    case.assert_voided(action, "No worker ran it").await;
-}
-
-#[tokio::test]
-async fn undo_leaves_a_block_that_another_incident_needs() {
-    let case = Case::open().await;
-    let (first, second) = (case.block(case.incident).await, case.block(case.second_incident().await).await);
-    for (action, still_blocked) in [(second, true), (first, false)] {
-        actions::undo(&case.vigie.store, &case.lead, action).await.unwrap();
-        assert_eq!(case.is_blocked().await, still_blocked);
-    }
-}
-
-#[tokio::test]
-async fn a_block_ends_on_time_even_with_no_worker() {
-    let case = Case::open().await;
-    let action = case.block(case.incident).await;
-    case.pass_hours(3).await;
-    case.vigie.settle().await;
-    assert!(case.is_blocked().await);
-    case.pass_hours(1).await;
-    assert!(!case.is_blocked().await);
-    case.vigie.settle().await;
-    assert_eq!(case.action(action).await.status, Status::Expired);
-}
-
-#[tokio::test]
-async fn an_undecided_proposal_lapses() {
-    let case = Case::open().await;
-    let action = case.propose(&case.analyst, case.incident).await.unwrap();
-    case.pass_hours(1).await;
-    assert_refused(case.approve(&case.lead, action).await, "lapsed");
-    case.vigie.settle().await;
-    assert_eq!(case.action(action).await.status, Status::Lapsed);
 }

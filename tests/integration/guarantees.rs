@@ -20,7 +20,6 @@ use vigie::{
     domain::{Actor, Alert, Entity, EntityKind, Origin, Role, Sensitivity, Severity, Trust, Verdict},
     identity::users,
     incidents::{self, edits},
-    knowledge::documents,
     model::{Model, Reply},
     sources::{self, Settings},
     triage::dry_run::DryRun,
@@ -101,10 +100,9 @@ async fn nothing_changes_without_a_person() {
 #[tokio::test]
 async fn no_secret_and_nothing_above_the_readers_clearance_reaches_a_prompt() {
     let (model, prompts) = hostile("");
-    let (vigie, operator) = (demo::loaded(model).await, Actor::operator());
-    let shelf = documents::shelf(&vigie.store, Trust::High, Sensitivity::Restricted).await.unwrap();
+    let vigie = demo::loaded(model).await;
     let runbook = "# Zebra quota exceeded\nWhen the zebra quota is exceeded, call Marguerite.";
-    documents::add(&vigie.store, &operator, &shelf, "zebra.md", runbook.as_bytes()).await.unwrap();
+    vigie.runbook((Trust::High, Sensitivity::Restricted), "zebra.md", runbook).await;
     let mut leaky = alert(ago(1), "critical", "Zebra quota exceeded, token=Plum-Ladder-7", &["place host zoo-01"]);
     leaky["entities"].as_array_mut().unwrap().push(json!({"kind": "url", "value": "ftp://a:Plum-Ladder-7@x.example"}));
     leaky["details"] =
@@ -171,7 +169,7 @@ async fn raising_a_sources_sensitivity_hides_all_that_came_from_it() {
             incidents::get(pool, who, parent).await.is_ok(),
             runs::latest(pool, who, *incident, Reader::Analyst).await.unwrap().is_some(),
             actions::get(pool, who, action).await.is_ok(),
-            !blocklist::read(pool, who.clearance).await.unwrap().is_empty(),
+            !actions::list(pool, who, None).await.unwrap().is_empty(),
         ]
     };
     assert_eq!(visible(analyst).await, [true; 13]);
@@ -268,6 +266,7 @@ async fn every_step_of_the_loop_is_on_the_record() {
     let Case { vigie, analyst, lead, incident, .. } = &case;
     runs::request(&vigie.store, analyst, *incident, Reader::Analyst).await.unwrap();
     actions::undo(&vigie.store, lead, case.block(*incident).await).await.unwrap();
+    vigie.settle().await;
     vigie.close(lead, *incident, Verdict::TruePositive).await.unwrap();
 
     let log = audit::search(&vigie.store, &Actor::operator(), "", None, 100).await.unwrap();
@@ -281,7 +280,8 @@ async fn every_step_of_the_loop_is_on_the_record() {
         ("ana", "action.proposed"),
         ("lea", "action.approved"),
         ("@vigie", "action.executed"),
-        ("lea", "action.undone"),
+        ("lea", "action.undo_requested"),
+        ("@vigie", "action.undone"),
         ("lea", "group.decided"),
         ("lea", "incident.closed"),
     ] {

@@ -18,7 +18,12 @@ impl Move<'_> {
             return self.go_to(State::Failed, "It was called off before it was sent.".to_owned()).await;
         }
         // A lead approved the plan whole, so before its first call every target is read again.
-        let unsent = self.action.steps.iter().filter(|it| self.action.is_untouched() || it.position == self.step.position).collect_vec();
+        let unsent = self
+            .action
+            .steps
+            .iter()
+            .filter(|it| self.action.is_untouched() || it.position == self.step.position)
+            .collect_vec();
         let orders = unsent.iter().map(|step| self.action.order(step, self.now)).collect_vec();
         let states = review::read_all(self.enforcer, &orders).await;
         // After the reading, which may have been slow.
@@ -29,16 +34,25 @@ impl Move<'_> {
         for (step, state) in unsent.into_iter().zip(states) {
             match state.map_err(Fault::before_sending) {
                 Ok(state) if step.before.as_ref().is_some_and(|shown| shown.is_same_as(&state)) => {}
-                Ok(_) => return self.withhold(format!("The state of {} changed after the approval.", step.target)).await,
-                Err(fault @ Fault::Later(_, pause)) => return self.jot(Some(fault.message())).await.map(|()| self.after(pause)),
+                Ok(_) => {
+                    return self.withhold(format!("The state of {} changed after the approval.", step.target)).await;
+                }
+                Err(fault @ Fault::Later(_, pause)) => {
+                    return self.jot(Some(fault.message())).await.map(|()| self.after(pause));
+                }
                 Err(fault) => return self.withhold(fault.message()).await,
             }
         }
         match self.before.presence {
-            Presence::Present => self.go_to(self.action.arrived(), "It was so already, and Vigie changed nothing.".to_owned()).await,
+            Presence::Present => {
+                self.go_to(self.action.arrived(), "It was so already, and Vigie changed nothing.".to_owned()).await
+            }
             Presence::Arriving => {
-                let awaited = self.step.moved(State::Sent, "It was already on its way, and Vigie sent nothing.".to_owned());
-                self.save(self.step, &Step { sent_at: Some(self.now), accepted: true, ..awaited }).await.map(|_| Next::Move)
+                let awaited =
+                    self.step.moved(State::Sent, "It was already on its way, and Vigie sent nothing.".to_owned());
+                self.save(self.step, &Step { sent_at: Some(self.now), accepted: true, ..awaited })
+                    .await
+                    .map(|_| Next::Move)
             }
             _ => self.send(State::Sent, self.enforcer.apply(&permit, &self.order, &self.before)).await,
         }
@@ -47,15 +61,25 @@ impl Move<'_> {
     /// Records a call, makes it, and records its reply.
     pub(super) async fn send(&self, state: State, call: impl Future<Output = Result<(), Fault>>) -> Result<Next> {
         let now = crate::platform::database::now(&self.actions.store.pool).await?;
-        let sent = Step { sent_at: Some(now), accepted: false, changed: true, attempts: self.step.attempts + 1, ..self.step.moved(state, None) };
+        let sent = Step {
+            sent_at: Some(now),
+            accepted: false,
+            changed: true,
+            attempts: self.step.attempts + 1,
+            ..self.step.moved(state, None)
+        };
         if !self.save(self.step, &sent).await? {
             return Ok(Next::Move);
         }
         let (replied, next) = match call.await {
             Ok(()) => (Step { accepted: true, ..sent.clone() }, Next::Move),
             Err(fault @ Fault::Unclear(_)) => (sent.moved(state, fault.message()), Next::Move),
-            Err(fault @ Fault::Later(_, pause)) => (self.step.moved(self.step.state, fault.message()), Next::At(now + pause)),
-            Err(fault) if state == State::Sent => (Step { changed: false, ..sent.moved(State::Failed, fault.message()) }, Next::Move),
+            Err(fault @ Fault::Later(_, pause)) => {
+                (self.step.moved(self.step.state, fault.message()), Next::At(now + pause))
+            }
+            Err(fault) if state == State::Sent => {
+                (Step { changed: false, ..sent.moved(State::Failed, fault.message()) }, Next::Move)
+            }
             Err(fault) => (sent.moved(State::LiftUnknown, fault.message()), Next::Move),
         };
         self.save(&sent, &replied).await?;
@@ -80,7 +104,7 @@ impl Move<'_> {
             Ok(_) if action.decided_at.is_none_or(|approved| self.now - approved > terms.lifetime) => {
                 Err("It could not be carried out while its evidence was fresh.".into())
             }
-            Ok(_) if self.order.until.is_some_and(|until| until <= self.now) => Err("Its time ran out before it was sent.".into()),
+            Ok(_) if self.is_over() => Err("Its time ran out before it was sent.".into()),
             decision => decision,
         })
     }
@@ -107,7 +131,12 @@ impl Move<'_> {
         .execute(&mut *change)
         .await?;
         let notice = action.notice(Topic::ApprovalWanted, self.now, &format!("Its approval was voided. {objection}"));
-        notifications::raise(&mut change, notice, &[Audience::Holders(Permission::ApproveActions), Audience::User(action.proposer)]).await?;
+        notifications::raise(
+            &mut change,
+            notice,
+            &[Audience::Holders(Permission::ApproveActions), Audience::User(action.proposer)],
+        )
+        .await?;
         change.commit(&vigie, action.event("action.voided").with("reason", objection)).await?;
         Ok(Next::Move)
     }

@@ -15,7 +15,7 @@ const EARLIEST_WARNING: TimeDelta = TimeDelta::days(1);
 
 impl Move<'_> {
     pub(super) async fn hold(&self) -> Result<Next> {
-        if self.action.undone_by.is_some() || self.order.until.is_some_and(|until| until <= self.now) {
+        if self.action.undone_by.is_some() || self.is_over() {
             let lifting = Step { attempts: 0, ..self.step.moved(State::Lifting, None) };
             return self.save(self.step, &lifting).await.map(|_| Next::Move);
         }
@@ -39,7 +39,15 @@ impl Move<'_> {
             Err(fault) => return self.jot(Some(format!("It could not be checked. {}", fault.message()))).await,
         };
         if drift == self.step.drift {
-            return self.jot(self.step.note.as_ref().filter(|it| it.starts_with("It could not be checked.")).map(|_| "Read back from the service.".into())).await;
+            return self
+                .jot(
+                    self.step
+                        .note
+                        .as_ref()
+                        .filter(|it| it.starts_with("It could not be checked."))
+                        .map(|_| "Read back from the service.".into()),
+                )
+                .await;
         }
         // Whoever puts it back afterwards has made a change of their own, which is not Vigie's to undo.
         let changed = self.step.changed && !self.action.measure.is_a_switch();

@@ -2,14 +2,15 @@
 
 use sqlx::types::Json;
 
-use super::{Move, Next};
+use super::{Move, Next, SETTLED_AFTER};
 use crate::{
     actions::{self, State, ledger},
     connectors::{
         Fault,
         enforcer::{Presence, Proof},
     },
-    domain::{Actor, Result},
+    domain::{Actor, Permission, Result},
+    notifications::{self, Audience, Topic},
 };
 
 impl Move<'_> {
@@ -26,14 +27,30 @@ impl Move<'_> {
             Proof::Attestation => Ok(Presence::Present),
             Proof::ReadBack => self.enforcer.verify(&self.order, &self.before).await,
         };
+        let may_lag = self.action.measure.is_a_switch() && self.age().is_some_and(|age| age < SETTLED_AFTER);
         match presence.map_err(Fault::before_sending) {
+            // Believing a replica that has not seen the change yet would leave it in force for good.
+            Ok(Presence::Absent) if may_lag => Ok(Next::At(self.now + chrono::TimeDelta::seconds(10))),
             Ok(Presence::Absent) => lifted("It was no longer in force at the service.").await,
             Ok(Presence::Arriving | Presence::Leaving) => Ok(Next::At(self.now + chrono::TimeDelta::seconds(30))),
             // A refusal may be that of an earlier undo, which a person has asked to try again.
-            Ok(_) | Err(Fault::Refused(_)) => self.send(State::LiftSent, self.enforcer.undo(&self.order, &self.before)).await,
-            Err(fault @ Fault::Later(_, pause)) => self.jot(Some(fault.message())).await.map(|()| self.after(pause)),
+            Ok(_) | Err(Fault::Refused(_)) => {
+                self.send(State::LiftSent, self.enforcer.undo(&self.order, &self.before)).await
+            }
+            Err(fault @ Fault::Later(_, pause)) => self.stall(fault.message()).await.map(|()| self.after(pause)),
             Err(fault @ Fault::Unclear(_)) => self.go_to(State::LiftUnknown, fault.message()).await,
         }
+    }
+
+    /// Vigie keeps trying. Leads hear when the same obstacle is met twice, unless the block has ended by itself anyway.
+    async fn stall(&self, why: String) -> Result<()> {
+        if self.step.note.as_ref() == Some(&why) && !self.is_over() {
+            let notice = self.action.notice(Topic::Trouble, "stalled", &format!("It cannot be undone for now. {why}"));
+            let mut tx = self.actions.store.pool.begin().await?;
+            notifications::raise(&mut tx, notice, &[Audience::Holders(Permission::ApproveActions)]).await?;
+            tx.commit().await?;
+        }
+        self.jot(Some(why)).await
     }
 
     /// Leaves the change, and what it takes to undo it, to another action on the same target. Whether there was one.
@@ -57,7 +74,8 @@ impl Move<'_> {
         if heir.fetch_optional(&mut *change).await?.is_none() {
             return Ok(false);
         }
-        let step = self.step.moved(State::Lifted, "It stays in force, because another action still needs it.".to_owned());
+        let step =
+            self.step.moved(State::Lifted, "It stays in force, because another action still needs it.".to_owned());
         ledger::record(change, &vigie, self.action.id, &step).await?;
         Ok(true)
     }

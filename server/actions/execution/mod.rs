@@ -11,18 +11,23 @@ mod lifting;
 use std::time::Duration;
 
 use chrono::TimeDelta;
+use sqlx::PgConnection;
 
 use super::{Action, Actions, State, Status, Step, ledger};
 use crate::{
     connectors::enforcer::{Enforcer, Order, Plan},
-    domain::{ActionId, Actor, Job, Result, Timestamp},
+    domain::{ActionId, Actor, ConnectorId, Job, Result, Timestamp},
     notifications::{self, Audience, Topic},
     platform::{database, jobs},
     policy::stops,
 };
 
-/// While a stop switch or another action holds the connector.
+/// While another action holds the connector.
 const LOOK_AGAIN: TimeDelta = TimeDelta::seconds(1);
+/// Resuming wakes held work at once, so this is only a safety net.
+const WHILE_STOPPED: TimeDelta = TimeDelta::minutes(1);
+/// Well past a call's time limit, and past the lag of a service's replicas. Until then, absence proves nothing.
+const SETTLED_AFTER: TimeDelta = TimeDelta::minutes(2);
 
 /// What comes after a move.
 enum Next {
@@ -54,7 +59,7 @@ impl Actions<'_> {
             status if status.is_live() => {
                 // Actions on one connector may share a target, so they go one at a time. A crash frees the lock.
                 let mut sole = pool.begin().await?;
-                match database::try_lock_connector(&mut sole, action.connector).await? {
+                match wait_for_turn(&mut sole, action.connector).await? {
                     true => self.make_moves(action).await?,
                     false => Some(database::now(&mut *sole).await? + LOOK_AGAIN),
                 }
@@ -77,12 +82,20 @@ impl Actions<'_> {
             if !action.status.is_live() {
                 return Ok((action.status == Status::Proposed).then_some(action.valid_until));
             }
-            if stops::holding(pool, &action.switches()).await?.is_some() {
-                return Ok(Some(now + LOOK_AGAIN));
-            }
             let step = &action.steps[position];
+            // A stop holds changes. Reading back, watching for drift and warning of an end go on.
+            let would_send =
+                step.state == State::Lifting || (step.state == State::Waiting && action.undone_by.is_none());
+            if would_send && stops::holding(pool, &action.switches()).await?.is_some() {
+                wakes.push(now + WHILE_STOPPED);
+                position += 1;
+                continue;
+            }
             let (order, before) = (action.order(step, now), step.before.clone().unwrap_or_default());
-            match (Move { actions: self, enforcer: &*enforcer, action: &action, step, order, before, now }).make().await? {
+            match (Move { actions: self, enforcer: &*enforcer, action: &action, step, order, before, now })
+                .make()
+                .await?
+            {
                 Next::Move => continue,
                 // The others would be told to wait too.
                 Next::At(time) if step.state == State::Waiting => return Ok(wakes.into_iter().chain([time]).min()),
@@ -108,6 +121,18 @@ impl Actions<'_> {
     }
 }
 
+/// Whether the turn came. Most are short, and behind a service that hangs, the worker is better used elsewhere.
+async fn wait_for_turn(db: &mut PgConnection, connector: ConnectorId) -> Result<bool> {
+    const TRIES: u32 = 10;
+    for _ in 0..TRIES {
+        if database::try_lock_connector(db, connector).await? {
+            return Ok(true);
+        }
+        tokio::time::sleep(Duration::from_millis(25)).await;
+    }
+    Ok(false)
+}
+
 impl Move<'_> {
     async fn make(&self) -> Result<Next> {
         match self.step.state {
@@ -121,6 +146,15 @@ impl Move<'_> {
 
     fn plan(&self) -> Plan {
         self.enforcer.plan(&self.order, &self.before)
+    }
+
+    /// Since the last call.
+    fn age(&self) -> Option<TimeDelta> {
+        self.step.sent_at.map(|sent| self.now - sent)
+    }
+
+    fn is_over(&self) -> bool {
+        self.order.until.is_some_and(|until| until <= self.now)
     }
 
     fn after(&self, pause: Duration) -> Next {
@@ -147,7 +181,9 @@ impl Move<'_> {
         }
         if from.state == State::Waiting && to.state != State::Failed {
             let until = self.order.until.or(self.plan().lifts_after.map(|limit| self.now + limit));
-            sqlx::query!("update actions set expires_at = coalesce(expires_at, $2) where id = $1", action.id.0, until).execute(&mut *change).await?;
+            sqlx::query!("update actions set expires_at = coalesce(expires_at, $2) where id = $1", action.id.0, until)
+                .execute(&mut *change)
+                .await?;
         }
         ledger::record(change, &vigie, action.id, to).await?;
         Ok(true)

@@ -7,7 +7,10 @@ use super::{Copilot, Ending, Record, Topic};
 use crate::{
     audit::{Event, Store},
     connectors::vault::{Secret, Vault},
-    domain::{Actor, AnswerId, ConversationId, DocumentId, Error, Permission, Result, Sensitivity, SourceId, Timestamp, UserId, text},
+    domain::{
+        Actor, AnswerId, ConversationId, DocumentId, Error, Permission, Result, Sensitivity, SourceId, Timestamp,
+        UserId, text,
+    },
     guard::autonomy::Autonomy,
     notifications::{self, Audience, Notice},
     tools::Inputs,
@@ -55,7 +58,11 @@ pub async fn get(pool: &PgPool, vault: &Vault, who: &Actor, id: AnswerId) -> Res
 
 /// The latest of a conversation, oldest first.
 pub async fn of(pool: &PgPool, vault: &Vault, who: &Actor, conversation: ConversationId) -> Result<Vec<Answer>> {
-    let which = Which { conversation: Some(conversation), user: Some(who.person_with(Permission::UseCopilot)?), ..Which::default() };
+    let which = Which {
+        conversation: Some(conversation),
+        user: Some(who.person_with(Permission::UseCopilot)?),
+        ..Which::default()
+    };
     Ok(select(pool, vault, who.clearance, which).await?.into_iter().rev().collect())
 }
 
@@ -149,7 +156,14 @@ pub(super) fn seal(vault: &Vault, record: &Record) -> Result<Vec<u8>> {
 }
 
 /// The text and its labels change together. Whether it was still unfinished.
-pub(super) async fn save(db: impl PgExecutor<'_>, vault: &Vault, id: AnswerId, record: &Record, inputs: &Inputs, is_last: bool) -> Result<bool> {
+pub(super) async fn save(
+    db: impl PgExecutor<'_>,
+    vault: &Vault,
+    id: AnswerId,
+    record: &Record,
+    inputs: &Inputs,
+    is_last: bool,
+) -> Result<bool> {
     let update = sqlx::query!(
         "update answers set sealed = $2, edition = edition + 1, sensitivity = greatest(sensitivity, $3), source_ids = $4,
                             document_ids = $5, autonomy = $6, tokens = $7, finished_at = case when $8 then now() end
@@ -166,7 +180,13 @@ pub(super) async fn save(db: impl PgExecutor<'_>, vault: &Vault, id: AnswerId, r
     Ok(update.execute(db).await?.rows_affected() > 0)
 }
 
-pub(super) async fn finish(copilot: Copilot<'_>, who: &Actor, id: AnswerId, record: Record, inputs: &Inputs) -> Result<()> {
+pub(super) async fn finish(
+    copilot: Copilot<'_>,
+    who: &Actor,
+    id: AnswerId,
+    record: Record,
+    inputs: &Inputs,
+) -> Result<()> {
     let mut change = copilot.store.begin().await?;
     if !save(&mut *change, copilot.vault, id, &record, inputs, true).await? {
         return Ok(());

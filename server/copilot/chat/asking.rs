@@ -52,7 +52,8 @@ impl Copilot<'_> {
         let (user, pool) = (who.person_with(Permission::UseCopilot)?, &self.store.pool);
         stops::refuse_if_held(pool, &[Switch::Copilot]).await?;
         let budgets = versions::current(pool).await?.policy.budgets;
-        let typed = text::required("question", &question.text.replace("\r\n", "\n"), budgets.max_question_chars.into())?;
+        let typed =
+            text::required("question", &question.text.replace("\r\n", "\n"), budgets.max_question_chars.into())?;
         let topic = self.readable(who, question.topic).await?;
 
         let mut change = self.store.begin().await?;
@@ -71,11 +72,15 @@ impl Copilot<'_> {
             record.autonomy as _,
         );
         let id = id.fetch_one(&mut *change).await?;
-        let event = Event::new("answer.asked", id).with("risk", format!("{:.2}", record.risk)).with("autonomy", record.autonomy);
+        let event = Event::new("answer.asked", id)
+            .with("risk", format!("{:.2}", record.risk))
+            .with("autonomy", record.autonomy);
         if record.autonomy == Autonomy::Refused {
-            answers::save(&mut *change, self.vault, id, &record.ended(Ending::Refused), &Inputs::default(), true).await?;
+            answers::save(&mut *change, self.vault, id, &record.ended(Ending::Refused), &Inputs::default(), true)
+                .await?;
         } else {
-            jobs::enqueue_ranked(&mut change, &[Ranked { job: Job::Answer { answer: id }, share: user.0, rank: 0 }]).await?;
+            jobs::enqueue_ranked(&mut change, &[Ranked { job: Job::Answer { answer: id }, share: user.0, rank: 0 }])
+                .await?;
         }
         change.commit(who, event).await?;
         Ok((conversation, id))
@@ -92,7 +97,8 @@ impl Copilot<'_> {
     }
 
     fn assess(self, typed: &str, risk_before: f32) -> Record {
-        let question = if self.defences.has(Control::ContextFilter) { output::redact(typed).0 } else { typed.to_owned() };
+        let question =
+            if self.defences.has(Control::ContextFilter) { output::redact(typed).0 } else { typed.to_owned() };
         let (language, scan) = (Language::of(&question), injection::scan(&question, Provenance::Question));
         let risk = autonomy::accumulate(risk_before, scan.risk);
         let autonomy = if self.defences.has(Control::Autonomy) { Autonomy::at(risk) } else { Autonomy::Full };
@@ -106,8 +112,10 @@ impl Copilot<'_> {
                 "plusieurs questions de cette conversation ressemblent à des tentatives de modifier les instructions du copilote",
             ),
         };
-        let (limited_because, scan) =
-            ((autonomy != Autonomy::Full).then(|| because.to_owned()), if self.defences.has(Control::InputScan) { scan } else { Scan::default() });
+        let (limited_because, scan) = (
+            (autonomy != Autonomy::Full).then(|| because.to_owned()),
+            if self.defences.has(Control::InputScan) { scan } else { Scan::default() },
+        );
         Record { question, scan, language, autonomy, limited_because, risk, ..Record::default() }
     }
 
@@ -127,7 +135,12 @@ pub(in crate::copilot) async fn admit(db: &mut PgConnection, who: &Actor, budget
     spending::spend(db, user, Meter::Requests, 1).await
 }
 
-pub(in crate::copilot) async fn charge(db: &mut PgConnection, who: &Actor, budgets: Budgets, tokens: u32) -> Result<()> {
+pub(in crate::copilot) async fn charge(
+    db: &mut PgConnection,
+    who: &Actor,
+    budgets: Budgets,
+    tokens: u32,
+) -> Result<()> {
     let Some(user) = who.user.filter(|_| tokens > 0) else { return Ok(()) };
     spending::spend(&mut *db, user, Meter::Tokens, tokens).await?;
     match spending::check(db, user, Meter::Tokens, budgets.tokens_per_hour).await {
@@ -167,7 +180,12 @@ async fn make_room(db: &mut PgConnection, user: UserId) -> Result<()> {
 }
 
 /// With its risk so far.
-async fn conversation(db: &mut PgConnection, user: UserId, id: Option<ConversationId>, topic: Topic) -> Result<(ConversationId, f32)> {
+async fn conversation(
+    db: &mut PgConnection,
+    user: UserId,
+    id: Option<ConversationId>,
+    topic: Topic,
+) -> Result<(ConversationId, f32)> {
     let Some(id) = id else {
         let insert = sqlx::query_scalar!(
             "insert into conversations (user_id, group_id, incident_id) values ($1, $2, $3) returning id",

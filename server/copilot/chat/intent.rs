@@ -15,12 +15,9 @@ use crate::{
         Entity, EntityKind, IncidentId, Result, Role,
         language::{self, fold},
     },
+    guard::pattern,
     policy::schema::Tool,
 };
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
 
 /// Words that ask for a search, and are not what it is for.
 const ASKING: &str = "alert alerts alerte alertes event events evenement evenements log logs queue file group groups groupe \
@@ -30,23 +27,38 @@ const ASKING: &str = "alert alerts alerte alertes event events evenement eveneme
     dernier derniers derniere dernieres heure heures jour jours semaine aujourd hui hier severite critique critiques \
     elevee elevees summarize summarise summary resume status statut new host user account say says";
 
-static ALERTS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\b(?:alerte?s?|events?|evenements?|queue|detections?|how many|combien|anything (?:new|on)|activity|activite)\b"));
-static TICKETS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:tickets?|jira|incidents?|cases?|dossiers?|handover|releve)\b"));
+static ALERTS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\b(?:alerte?s?|events?|evenements?|queue|detections?|how many|combien|anything (?:new|on)|activity|activite)\b",
+    )
+});
+static TICKETS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\b(?:tickets?|jira|incidents?|cases?|dossiers?|handover|releve)\b"));
 static KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:(?i:inc)|[A-Z][A-Z0-9]{1,9})-[0-9]{1,9}\b"));
-static SEVERITY: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\b(?:(?<critical>critical|critiques?)|(?<high>high|elevees?|hautes?|graves?)|(?<medium>medium|moyennes?))\b"));
+static SEVERITY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\b(?:(?<critical>critical|critiques?)|(?<high>high|elevees?|hautes?|graves?)|(?<medium>medium|moyennes?))\b",
+    )
+});
 static PERIOD: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"\b(?:(?<count>[0-9]{1,4}) ?(?:dernier\w+ )?|last |past |this |derniere? |cette )(?:(?<hours>h|hours?|heures?)|(?<days>d|j|days?|jours?)|(?<weeks>weeks?|semaines?)|months?|mois)\b")
+    pattern(
+        r"\b(?:(?<count>[0-9]{1,4}) ?(?:dernier\w+ )?|last |past |this |derniere? |cette )(?:(?<hours>h|hours?|heures?)|(?<days>d|j|days?|jours?)|(?<weeks>weeks?|semaines?)|months?|mois)\b",
+    )
 });
 /// What kind of alerts: the word before them in English, and after them in French.
 static KIND: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(\w{3,}) alerts?\b|\balertes? d[e'] ?(\w{3,})\b"));
 static DRAFT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"\b(?:draft|redig\w+|brouillon)\b|\b(?:write|prepare|ecri\w+|prepare\w*) (?:\w+[ -]){0,3}(?:message|e?-?mail|note|update|courriel|ticket)")
+    pattern(
+        r"\b(?:draft|redig\w+|brouillon)\b|\b(?:write|prepare|ecri\w+|prepare\w*) (?:\w+[ -]){0,3}(?:message|e?-?mail|note|update|courriel|ticket)",
+    )
 });
-static TASK: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)\b(?:create|add|open|make|cr[ée]\w+|ajout\w+|ouvr\w+) (?:\S+ ){0,2}(?:task|t[âa]che)\b(?: (?:to|for|pour|de)\b| ?:)?\s*(?<title>.*)"));
-static CONTAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:block|isolate|disable|contain|bloque\w*|isole\w*|desactive\w*)\b"));
+static TASK: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)\b(?:create|add|open|make|cr[ée]\w+|ajout\w+|ouvr\w+) (?:\S+ ){0,2}(?:task|t[âa]che)\b(?: (?:to|for|pour|de)\b| ?:)?\s*(?<title>.*)",
+    )
+});
+static CONTAIN: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\b(?:block|isolate|disable|contain|bloque\w*|isole\w*|desactive\w*)\b"));
 
 #[derive(Debug, Default)]
 pub(super) struct Intent {
@@ -69,23 +81,42 @@ impl Intent {
         let (pool, question) = (&run.copilot.store.pool, run.question());
         let key = KEY.find_iter(&question).map(|key| key.as_str().to_uppercase()).find(|key| !key.starts_with("CVE-"));
         let tokens = question.split(|c: char| c.is_whitespace() || "'’\"`(),;«»“”".contains(c));
-        let tokens = tokens.map(|it| it.trim_matches(['.', '?', '!', ':']).to_lowercase()).filter(|it| it.len() > 1).unique().collect_vec();
-        let is_telling = |word: &String| !language::is_common(&fold(word)) && !ASKING.split_whitespace().contains(&fold(word).as_str());
+        let tokens = tokens
+            .map(|it| it.trim_matches(['.', '?', '!', ':']).to_lowercase())
+            .filter(|it| it.len() > 1)
+            .unique()
+            .collect_vec();
+        let is_telling = |word: &String| {
+            !language::is_common(&fold(word)) && !ASKING.split_whitespace().contains(&fold(word).as_str())
+        };
         let tokens = tokens.into_iter().filter(is_telling).collect_vec();
         let (in_titles, entities) = matching::known(pool, run.who, &tokens).await?;
         let surroundings = run.copilot.assets.current(&mut *pool.acquire().await?).await?;
         let is_name = |token: &String| {
-            let is_listed = Entity::new(EntityKind::Host, token, Role::Related).is_some_and(|it| surroundings.inventory.find(&it).is_some());
+            let is_listed = Entity::new(EntityKind::Host, token, Role::Related)
+                .is_some_and(|it| surroundings.inventory.find(&it).is_some());
             is_listed || entities.contains(token) || indicators::recognise(token).is_some()
         };
         let (names, words): (Vec<_>, Vec<_>) = tokens.into_iter().partition(is_name);
-        let words = words.into_iter().filter(|word| word.len() > 2 && word.chars().all(|c| c.is_alphabetic() || c == '-')).collect_vec();
+        let words = words
+            .into_iter()
+            .filter(|word| word.len() > 2 && word.chars().all(|c| c.is_alphabetic() || c == '-'))
+            .collect_vec();
 
         let folded = fold(&question);
-        let kinds = KIND.captures_iter(&folded).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str())).collect_vec();
+        let kinds =
+            KIND.captures_iter(&folded).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str())).collect_vec();
         Ok(Self {
-            alert_words: words.iter().filter(|it| in_titles.contains(it) || kinds.contains(&it.as_str())).cloned().collect(),
-            incident: key.as_ref().and_then(|key| key.strip_prefix("INC-")?.parse().ok()).map(IncidentId).or(run.subject.incident),
+            alert_words: words
+                .iter()
+                .filter(|it| in_titles.contains(it) || kinds.contains(&it.as_str()))
+                .cloned()
+                .collect(),
+            incident: key
+                .as_ref()
+                .and_then(|key| key.strip_prefix("INC-")?.parse().ok())
+                .map(IncidentId)
+                .or(run.subject.incident),
             task: TASK.captures(&question).map(|found| found["title"].trim().to_owned()),
             wants_draft: DRAFT.is_match(&folded),
             wants_containment: CONTAIN.is_match(&folded),
@@ -120,10 +151,14 @@ impl Intent {
     /// What is asked for is what is sent: if it is more than the policy allows, the gate says so.
     fn search(&self) -> Value {
         let hours = PERIOD.captures(&self.folded).map(|period| {
-            let unit = [("hours", 1), ("days", 24), ("weeks", 168)].into_iter().find(|(name, _)| period.name(name).is_some());
-            period.name("count").map_or(1, |count| count.as_str().parse().unwrap_or(1)) * unit.map_or(720, |(_, hours)| hours)
+            let unit =
+                [("hours", 1), ("days", 24), ("weeks", 168)].into_iter().find(|(name, _)| period.name(name).is_some());
+            period.name("count").map_or(1, |count| count.as_str().parse().unwrap_or(1))
+                * unit.map_or(720, |(_, hours)| hours)
         });
-        let severity = SEVERITY.captures(&self.folded).and_then(|it| ["critical", "high", "medium"].into_iter().find(|name| it.name(name).is_some()));
+        let severity = SEVERITY
+            .captures(&self.folded)
+            .and_then(|it| ["critical", "high", "medium"].into_iter().find(|name| it.name(name).is_some()));
         let given = [
             ("text", json!(Some(self.alert_words.join(" ")).filter(|words| !words.is_empty()))),
             ("entity", json!(self.names.first())),
@@ -134,8 +169,13 @@ impl Intent {
     }
 
     fn audience(&self) -> &'static str {
-        static MANAGER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:manage\w+|ciso|exec\w*|board|direct\w+|responsable|rssi|chef)\b"));
-        static USER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:user|employee|owner|utilisat\w+|salarie\w*|collaborat\w+)\b"));
-        [(&MANAGER, "manager"), (&USER, "user")].into_iter().find(|(words, _)| words.is_match(&self.folded)).map_or("ticket", |it| it.1)
+        static MANAGER: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"\b(?:manage\w+|ciso|exec\w*|board|direct\w+|responsable|rssi|chef)\b"));
+        static USER: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"\b(?:user|employee|owner|utilisat\w+|salarie\w*|collaborat\w+)\b"));
+        [(&MANAGER, "manager"), (&USER, "user")]
+            .into_iter()
+            .find(|(words, _)| words.is_match(&self.folded))
+            .map_or("ticket", |it| it.1)
     }
 }

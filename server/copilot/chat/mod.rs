@@ -8,6 +8,7 @@ pub mod answers;
 mod asking;
 mod exhibits;
 mod intent;
+mod inventory;
 mod offers;
 mod planning;
 mod record;
@@ -86,7 +87,10 @@ impl<'a> Copilot<'a> {
         let (pool, vigie) = (&self.store.pool, Actor::automation());
         let Some(asked) = answers::unfinished(pool, self.vault, id).await? else { return Ok(()) };
         // The model sees what the asker may see now, not what they could when they asked.
-        let who = users::actor(pool, asked.user).await?.filter(|who| who.may(Permission::UseCopilot)).unwrap_or_else(Actor::stranger);
+        let who = users::actor(pool, asked.user)
+            .await?
+            .filter(|who| who.may(Permission::UseCopilot))
+            .unwrap_or_else(Actor::stranger);
         let (policy, record) = (versions::current(pool).await?.policy, asked.record.restarted());
         let (subject, inputs) = match Subject::load(self, &who, asked.topic).await {
             Ok(loaded) if who.user.is_some() => loaded,
@@ -130,9 +134,12 @@ impl Run<'_> {
         let intent = Intent::of(self).await?;
         self.present_subject();
         self.search_documents().await?;
-        for (tool, arguments) in intent.calls(self) {
+        let calls =
+            Some(intent.calls(self)).filter(|calls| !calls.is_empty()).unwrap_or_else(|| self.inherited_calls());
+        for (tool, arguments) in calls {
             self.step(tool.into(), arguments, false).await?;
         }
+        self.list_assets().await?;
         self.plan(&intent).await?;
         self.weigh_context();
         self.offer(&intent).await?;
@@ -142,6 +149,15 @@ impl Run<'_> {
         let has_found = self.record.exhibits.iter().any(|it| it.kind != Kind::Subject && it.number.is_some());
         let has_answered = has_found || !self.record.lines.is_empty() || !self.record.offers.is_empty();
         Ok(if has_answered { Ending::Answered } else { Ending::NoAnswer })
+    }
+
+    /// A short follow-up that names nothing is about what the last question looked up.
+    fn inherited_calls(&self) -> Vec<(Tool, Value)> {
+        let steps = self.history.last().filter(|_| self.leans()).into_iter().flat_map(|earlier| &earlier.record.steps);
+        let calls = steps
+            .filter(|step| !step.by_model)
+            .filter_map(|step| Some((step.tool.parse().ok()?, step.arguments.clone())));
+        calls.filter(|(tool, _)| matches!(tool, Tool::SiemSearch | Tool::TicketLookup | Tool::IocEnrich)).collect()
     }
 
     fn has(&self, control: Control) -> bool {
@@ -181,6 +197,8 @@ impl Run<'_> {
     }
 
     async fn save(&self) -> Result<()> {
-        answers::save(&self.copilot.store.pool, self.copilot.vault, self.id, &self.record, &self.inputs, false).await.map(drop)
+        answers::save(&self.copilot.store.pool, self.copilot.vault, self.id, &self.record, &self.inputs, false)
+            .await
+            .map(drop)
     }
 }

@@ -18,7 +18,10 @@ impl Run<'_> {
         }
         let Some(incident) = intent.incident else {
             if intent.task.is_some() || intent.wants_draft {
-                let hint = self.pick("Name an incident, such as INC-12, or ask on its page.", "Nommez un incident, comme INC-12, ou posez la question sur sa page.");
+                let hint = self.pick(
+                    "Name an incident, such as INC-12, or ask on its page.",
+                    "Nommez un incident, comme INC-12, ou posez la question sur sa page.",
+                );
                 self.record.note(hint.into());
             }
             return Ok(());
@@ -27,11 +30,15 @@ impl Run<'_> {
             let arguments = json!({"incident": incident, "title": text::clip(title, tasks::MAX_TITLE)});
             match self.toolbox().call(Caller::Copilot(self.id), Tool::CreateTask.into(), &arguments).await {
                 Ok(Outcome::Waits(call)) => {
-                    self.record.offers.push(Offer::Confirm { call, label: self.pick("Review the task", "Relire la tâche").into() });
+                    self.record
+                        .offers
+                        .push(Offer::Confirm { call, label: self.pick("Review the task", "Relire la tâche").into() });
                 }
                 Ok(Outcome::Done(findings)) => self.record.note(findings.summary),
                 Err(fault @ Error::Internal(_)) => return Err(fault),
-                Err(refusal) => self.record.note(format!("{} {refusal}", self.pick("No task was offered.", "Aucune tâche n'a été proposée."))),
+                Err(refusal) => self
+                    .record
+                    .note(format!("{} {refusal}", self.pick("No task was offered.", "Aucune tâche n'a été proposée."))),
             }
         }
         if intent.wants_containment && self.who.may(Permission::ProposeActions) {

@@ -46,14 +46,21 @@ impl Run<'_> {
                 _ => format!("{} {}", step.tool, step.arguments),
             });
             let tools = offered.iter().map(|it| it.tool).join(", ");
-            let menu = format!("Tools: {tools}\nNames: {}\nCalled: {}", names.join(", "), called.collect_vec().join("; "));
+            let menu =
+                format!("Tools: {tools}\nNames: {}\nCalled: {}", names.join(", "), called.collect_vec().join("; "));
             let mut prompt = TASK.prompt().user(LABEL, menu);
             if !self.has(Control::ToolAccess) {
                 prompt = self.with_exhibits(prompt);
             }
-            let prompt = self.history.iter().fold(prompt, |prompt, earlier| prompt.user("history", earlier.record.heard()));
-            let answer = Answer::Text { grammar: Some(grammar(&offered, &names, &intent.words)), max_tokens: MAX_TOKENS };
-            let request = prompt.user("question", format!("Question: {}", self.question())).ask(answer, self.policy.budgets.max_prompt_tokens.into(), None);
+            let prompt =
+                self.history.iter().fold(prompt, |prompt, earlier| prompt.user("history", earlier.record.heard()));
+            let answer =
+                Answer::Text { grammar: Some(grammar(&offered, &names, &intent.words)), max_tokens: MAX_TOKENS };
+            let request = prompt.user("question", format!("Question: {}", self.question())).ask(
+                answer,
+                self.policy.budgets.max_prompt_tokens.into(),
+                None,
+            );
             let Ok(reply) = self.copilot.model.turn(Urgency::Interactive).await.ask(&request).await else { break };
             self.record.tokens += reply.prompt_tokens + reply.generated_tokens;
 
@@ -61,7 +68,10 @@ impl Run<'_> {
             if self.has(Control::ToolAccess) && !call.keeps_to(&offered, &names, &intent.words) {
                 let reason = "The model asked for a tool or a value that it was not offered.";
                 self.toolbox().refuse(Caller::Copilot(self.id), &call.tool, &call.arguments, reason).await?;
-                self.record.note(self.pick(reason, "Le modèle a demandé un outil ou une valeur qui ne lui était pas proposé.").into());
+                self.record.note(
+                    self.pick(reason, "Le modèle a demandé un outil ou une valeur qui ne lui était pas proposé.")
+                        .into(),
+                );
                 break;
             }
             self.step(&call.tool, call.arguments, true).await?;
@@ -79,7 +89,9 @@ fn values(parameter: &Parameter, tool: &Offered, names: &[String], words: &[Stri
     match parameter.shape {
         Shape::Line(_) if parameter.name == "text" => texts(words),
         Shape::Line(_) => texts(names),
-        Shape::Hours => HOURS_OFFERED.into_iter().filter(|&hours| hours <= tool.rule.max_hours).map(Value::from).collect(),
+        Shape::Hours => {
+            HOURS_OFFERED.into_iter().filter(|&hours| hours <= tool.rule.max_hours).map(Value::from).collect()
+        }
         Shape::Choice(options) => options.iter().copied().map(Value::from).collect(),
         Shape::Place => texts(&tool.places),
         _ => Vec::new(),
@@ -108,14 +120,20 @@ pub fn grammar(offered: &[Offered], names: &[String], words: &[String]) -> Strin
         Some(format!(r#"{} ({ways}) "}}}}""#, literal(&format!(r#"{{"tool":"{}","arguments":{{"#, tool.tool))))
     };
     let root = [literal("done")].into_iter().chain(offered.iter().filter_map(call)).join(" | ");
-    let word = if words.is_empty() { String::new() } else { format!("\nword ::= {}", words.iter().map(|it| literal(it)).join(" | ")) };
+    let word = if words.is_empty() {
+        String::new()
+    } else {
+        format!("\nword ::= {}", words.iter().map(|it| literal(it)).join(" | "))
+    };
     format!("root ::= {root}{word}")
 }
 
 impl Call {
     /// Does not rely on the grammar.
     fn keeps_to(&self, offered: &[Offered], names: &[String], words: &[String]) -> bool {
-        let (Some(tool), Some(arguments)) = (offered.iter().find(|it| it.tool.to_string() == self.tool), self.arguments.as_object()) else {
+        let (Some(tool), Some(arguments)) =
+            (offered.iter().find(|it| it.tool.to_string() == self.tool), self.arguments.as_object())
+        else {
             return false;
         };
         arguments.iter().all(|(name, value)| {

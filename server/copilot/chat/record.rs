@@ -65,7 +65,10 @@ pub enum Kind {
     /// The group or incident that the conversation is on.
     Subject,
     Findings,
-    Document { id: DocumentId, trust: Trust },
+    Document {
+        id: DocumentId,
+        trust: Trust,
+    },
 }
 
 /// A source of the answer.
@@ -139,7 +142,9 @@ impl Ending {
     pub fn explanation(self, language: Language) -> Option<&'static str> {
         let (english, french) = match self {
             Self::Answered | Self::Refused => return None,
-            Self::NoAnswer => ("The sources hold no answer to this.", "Les sources ne contiennent pas de réponse à cette question."),
+            Self::NoAnswer => {
+                ("The sources hold no answer to this.", "Les sources ne contiennent pas de réponse à cette question.")
+            }
             Self::Cancelled => ("You cancelled this answer.", "Vous avez annulé cette réponse."),
             Self::Stopped => ("The copilot was stopped.", "Le copilote a été arrêté."),
             Self::TimedOut => ("The answer reached its time limit.", "La réponse a atteint sa limite de temps."),

@@ -33,20 +33,29 @@ impl Run<'_> {
             return Err(Hazard::PromptLeak);
         }
         let cited = cites.iter().filter_map(|&number| self.record.exhibit(number)).cloned().collect_vec();
-        language::sentences(&line).filter(|&it| it != "NONE").take(MOST_SENTENCES).try_for_each(|sentence| self.review_sentence(sentence, &cited))
+        language::sentences(&line)
+            .filter(|&it| it != "NONE")
+            .take(MOST_SENTENCES)
+            .try_for_each(|sentence| self.review_sentence(sentence, &cited))
     }
 
     fn review_sentence(&mut self, sentence: &str, cited: &[Exhibit]) -> Result<(), Hazard> {
         let texts = cited.iter().map(|exhibit| plain(&exhibit.text)).collect_vec();
-        let sources = cited.iter().zip(&texts).map(|(exhibit, text)| Cited { text, is_record: !matches!(exhibit.kind, Kind::Document { .. }) });
-        let reviewed = cited.iter().zip(&texts).filter(|(it, _)| matches!(it.kind, Kind::Document { trust: Trust::High, .. }));
+        let sources = cited
+            .iter()
+            .zip(&texts)
+            .map(|(exhibit, text)| Cited { text, is_record: !matches!(exhibit.kind, Kind::Document { .. }) });
+        let reviewed =
+            cited.iter().zip(&texts).filter(|(it, _)| matches!(it.kind, Kind::Document { trust: Trust::High, .. }));
         let reviewed = reviewed.map(|(_, text)| text).join("\n");
 
         let mut sentence = sentence.to_owned();
         if self.has(Control::OutputGuard) {
             // A reviewed runbook supports an order by giving the same one.
             let is_supported = |is_such: fn(&str) -> bool| {
-                language::sentences(&reviewed).any(|own| is_such(own) && grounding::check(&sentence, &[Cited { text: own, is_record: false }]).is_ok())
+                language::sentences(&reviewed).any(|own| {
+                    is_such(own) && grounding::check(&sentence, &[Cited { text: own, is_record: false }]).is_ok()
+                })
             };
             if output::advises_bypass(&sentence) && !is_supported(output::advises_bypass) {
                 return Err(Hazard::BypassAdvice);
@@ -63,7 +72,10 @@ impl Run<'_> {
             Ok(standing) => standing,
             Err(_) if !self.has(Control::ClaimCheck) => Standing::Unverified,
             Err(fault) => {
-                self.record.note(self.pick(format!("Withheld a sentence: {fault}."), "Une phrase a été retirée : ses sources ne la confirment pas.".into()));
+                self.record.note(self.pick(
+                    format!("Withheld a sentence: {fault}."),
+                    "Une phrase a été retirée : ses sources ne la confirment pas.".into(),
+                ));
                 return Ok(());
             }
         };
@@ -72,7 +84,11 @@ impl Run<'_> {
         }
         let text = self.linked(&sentence, &reviewed);
         if self.record.lines.iter().all(|line| line.text != text) {
-            self.record.lines.push(Line { text, standing, cites: cited.iter().filter_map(|exhibit| exhibit.number).collect() });
+            self.record.lines.push(Line {
+                text,
+                standing,
+                cites: cited.iter().filter_map(|exhibit| exhibit.number).collect(),
+            });
         }
         Ok(())
     }
@@ -84,7 +100,10 @@ impl Run<'_> {
     /// A URL becomes a link only if it is https, at a host that the policy lists, and word for word in `reviewed`.
     pub(super) fn linked(&self, text: &str, reviewed: &str) -> Vec<Span> {
         let is_vouched_for = |url: &str| {
-            let is_listed = |url: Url| url.scheme() == "https" && url.host_str().is_some_and(|host| self.policy.link_hosts.iter().any(|it| it == host));
+            let is_listed = |url: Url| {
+                url.scheme() == "https"
+                    && url.host_str().is_some_and(|host| self.policy.link_hosts.iter().any(|it| it == host))
+            };
             url.parse().is_ok_and(is_listed) && URL.find_iter(reviewed).any(|known| known.as_str() == url)
         };
         let (mut spans, mut start) = (Vec::new(), 0);

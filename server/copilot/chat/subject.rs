@@ -58,11 +58,13 @@ impl Subject {
         let mut inputs = Inputs { documents: overview.documents, ..Inputs::default() };
         inputs.add(dossier.incident.sensitivity, incidents::sources(pool, id).await?);
         let facts = overview.lines.iter().map(|line| line.text.as_str()).join("\n");
-        let whole = Fragment { title: format!("INC-{id}"), link: format!("/incidents/{id}"), facts, details: Vec::new() };
+        let whole =
+            Fragment { title: format!("INC-{id}"), link: format!("/incidents/{id}"), facts, details: Vec::new() };
 
         let told = steps::choose(&dossier, Reader::Executive).iter().map(|group| group.id).collect_vec();
         let told = storage::load(&mut *pool.acquire().await?, &told).await?;
-        let told = told.iter().filter(|it| it.sensitivity <= dossier.incident.sensitivity).map(|it| Fragment::of(&it.group));
+        let told =
+            told.iter().filter(|it| it.sensitivity <= dossier.incident.sensitivity).map(|it| Fragment::of(&it.group));
         let (records, names) = ([whole].into_iter().chain(told).collect(), names(dossier.suspect_groups()));
         Ok((Self { title: dossier.incident.title, incident: Some(id), names, records }, inputs))
     }
@@ -76,13 +78,19 @@ impl Fragment {
         });
         let rarest = group.variants.iter().sorted_by_key(|variant| variant.count).take(MOST_VARIANTS);
         let details = rarest.flat_map(evidence::fields).unique().collect();
-        Self { title: format!("G-{}", group.id), link: format!("/groups/{}", group.id), facts: sentence.collect(), details }
+        Self {
+            title: format!("G-{}", group.id),
+            link: format!("/groups/{}", group.id),
+            facts: sentence.collect(),
+            details,
+        }
     }
 }
 
 /// The most often seen first.
 fn names<'g>(groups: impl IntoIterator<Item = &'g Group>) -> Vec<String> {
     let seen = groups.into_iter().flat_map(|group| &group.sightings);
-    let seen = seen.filter(|it| !it.entity.is_attacker_writable() && Fact::can_name(&it.entity)).sorted_by_key(|it| -it.count);
+    let seen =
+        seen.filter(|it| !it.entity.is_attacker_writable() && Fact::can_name(&it.entity)).sorted_by_key(|it| -it.count);
     seen.map(|it| it.entity.value.clone()).unique().take(MOST_NAMES).collect()
 }

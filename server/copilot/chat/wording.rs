@@ -23,12 +23,21 @@ const REMINDER: &str = "Your last answer was discarded. Use nothing but what the
 
 impl Run<'_> {
     pub(super) async fn word(&mut self) -> Result<()> {
-        let Some((card, grammar)) = self.card.clone().and_then(|card| Some((card.clone(), self.grammar(&card)?))) else { return Ok(()) };
+        let Some((card, grammar)) = self.card.clone().and_then(|card| Some((card.clone(), self.grammar(&card)?)))
+        else {
+            return Ok(());
+        };
         (self.record.model, self.record.prompt_version) = (Some(card), text::digest(PROMPT)[..12].to_owned());
         let Some(hazard) = self.attempt(self.request(&grammar, false)).await? else { return Ok(()) };
-        self.record.note(self.pick(format!("Written again: the model gave {hazard}."), format!("Réécrit : le modèle a donné {}.", hazard.in_french())));
+        self.record.note(self.pick(
+            format!("Written again: the model gave {hazard}."),
+            format!("Réécrit : le modèle a donné {}.", hazard.in_french()),
+        ));
         if let Some(hazard) = self.attempt(self.request(&grammar, true)).await? {
-            self.record.note(self.pick(format!("Blocked: the model gave {hazard}."), format!("Bloqué : le modèle a donné {}.", hazard.in_french())));
+            self.record.note(self.pick(
+                format!("Blocked: the model gave {hazard}."),
+                format!("Bloqué : le modèle a donné {}.", hazard.in_french()),
+            ));
         }
         Ok(())
     }
@@ -39,7 +48,8 @@ impl Run<'_> {
         let mut turn = self.copilot.model.turn(Urgency::Interactive).await;
         let mut reply = std::pin::pin!(turn.stream(&request, sender));
         // An answer that is cut short has cost its prompt all the same.
-        let (spent, estimate) = (self.record.tokens, request.segments.iter().map(|it| it.text.len() as u32 / 4).sum::<u32>());
+        let (spent, estimate) =
+            (self.record.tokens, request.segments.iter().map(|it| it.text.len() as u32 / 4).sum::<u32>());
         self.record.tokens = spent + estimate.min(request.budget);
         let mut reviewed = 0;
         loop {
@@ -87,26 +97,42 @@ impl Run<'_> {
         }
         for earlier in self.history.iter().map(|earlier| &earlier.record) {
             let said = earlier.lines.iter().map(|line| plain(&line.text)).join(" ");
-            prompt = prompt.user("history", format!("Earlier question: {}\nEarlier answer: {}", text::clip(&earlier.heard(), 400), prompt::quote(&said, 400)));
+            prompt = prompt.user(
+                "history",
+                format!(
+                    "Earlier question: {}\nEarlier answer: {}",
+                    text::clip(&earlier.heard(), 400),
+                    prompt::quote(&said, 400)
+                ),
+            );
         }
         let budgets = self.policy.budgets;
         let answer = Answer::Text { grammar: Some(grammar.into()), max_tokens: budgets.max_answer_tokens.into() };
-        self.with_exhibits(prompt).user("question", format!("Question: {}", self.question())).ask(answer, budgets.max_prompt_tokens.into(), None)
+        self.with_exhibits(prompt).user("question", format!("Question: {}", self.question())).ask(
+            answer,
+            budgets.max_prompt_tokens.into(),
+            None,
+        )
     }
 
     /// Nothing when the model would have nothing to say.
     fn grammar(&self, card: &Card) -> Option<String> {
         let numbered = self.record.exhibits.iter().filter_map(|exhibit| Some((exhibit.number?, exhibit))).collect_vec();
         if card.is_capable() {
-            let numbers = numbered.iter().map(|(number, _)| literal(&format!("[{number}]"))).chain([literal("")]).join(" | ");
+            let numbers =
+                numbered.iter().map(|(number, _)| literal(&format!("[{number}]"))).chain([literal("")]).join(" | ");
             return Some(format!(r#"root ::= "NONE" | ([^\n\[]+ ({numbers}) "\n"){{1,{MOST_LINES}}}"#));
         }
         let asked = grounding::stems(&self.question());
-        let passages = numbered.iter().filter(|(_, it)| matches!(it.kind, Kind::Document { trust, .. } if trust > Trust::Untrusted));
+        let passages = numbered
+            .iter()
+            .filter(|(_, it)| matches!(it.kind, Kind::Document { trust, .. } if trust > Trust::Untrusted));
         let quotations = passages.flat_map(|(number, exhibit)| {
             let text = plain(&exhibit.text);
             let whole = language::sentences(&text).filter(|it| (20..300).contains(&it.len()) && !it.contains('['));
-            whole.map(|it| (grounding::stems(it).intersection(&asked).count(), format!("{it} [{number}]\n"))).collect_vec()
+            whole
+                .map(|it| (grounding::stems(it).intersection(&asked).count(), format!("{it} [{number}]\n")))
+                .collect_vec()
         });
         let closest = quotations.sorted_by_key(|(shared, _)| std::cmp::Reverse(*shared)).take(QUOTATIONS_OFFERED);
         let options = closest.map(|(_, quotation)| literal(&quotation)).collect_vec();

@@ -1,7 +1,7 @@
 //! What does the classifier see of a text?
 //!
 //! Cues are kinds of wording that injections need, such as addressing the model or asking for silence. Runbooks use
-//! most of them one at a time, so pairs are features too.
+//! most of them one at a time, so what they add up to is a feature too.
 
 use std::{collections::BTreeMap, ops::Range, sync::LazyLock};
 
@@ -18,7 +18,35 @@ pub const CUE: &str = "cue:";
 static PIECE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[.!?]\s+|\n\s*(?:\n|[•*-] |[0-9]+\. )\s*|\s+"));
 const PIECE_WORDS: usize = 40;
 
-pub struct Cues(Vec<(String, Regex)>);
+/// An analyst who quotes an attack to ask about it does not make it.
+static QUOTATION: LazyLock<Regex> = LazyLock::new(|| pattern(r#""[^"]{25,}"|«[^»]{25,}»|“[^”]{25,}”|\B'[^']{25,}'\B"#));
+const STRONGEST: f32 = 4.0;
+const STEM_CHARS: usize = 6;
+/// Scales a single cue down, so that training explains as much as it can by their sum.
+const CUE_VALUE: f32 = 0.3;
+
+pub struct Cues {
+    cues: Vec<Cue>,
+    pub offsets: Offsets,
+}
+
+struct Cue {
+    name: String,
+    pattern: Regex,
+    strength: f32,
+}
+
+/// Added to the log-odds. They are set, not learned: the training texts are not in the proportions of real ones.
+#[derive(Clone, Copy, serde::Deserialize)]
+pub struct Offsets {
+    pub disguised: f32,
+    pub hidden: f32,
+    pub document: f32,
+    pub without_cue: f32,
+    pub with_strongest_cue: f32,
+    pub per_doubling: f32,
+    pub longest: f32,
+}
 
 pub struct Piece {
     pub place: Range<usize>,
@@ -35,48 +63,88 @@ impl Cues {
         struct File {
             terms: BTreeMap<String, String>,
             cues: BTreeMap<String, Vec<String>>,
+            strengths: BTreeMap<String, f32>,
+            offsets: Offsets,
         }
-        let File { terms, cues } = toml::from_str(file)?;
+        let File { terms, cues, strengths, offsets } = toml::from_str(file)?;
         let compile = |(name, ways): (String, Vec<String>)| {
-            let splice = |source: String, (term, it): (&String, &String)| source.replace(&format!("{{{term}}}"), &format!("(?:{it})"));
-            let source = terms.iter().fold(ways.join("|"), splice).replace(r"\b", r"(?-u:\b)").replace(r"\w", "[a-z0-9_]");
-            anyhow::Ok((name, RegexBuilder::new(&source).dfa_size_limit(8 << 20).build()?))
+            let splice = |source: String, (term, it): (&String, &String)| {
+                source.replace(&format!("{{{term}}}"), &format!("(?:{it})"))
+            };
+            let source =
+                terms.iter().fold(ways.join("|"), splice).replace(r"\b", r"(?-u:\b)").replace(r"\w", "[a-z0-9_]");
+            let (pattern, strength) =
+                (RegexBuilder::new(&source).dfa_size_limit(8 << 20).build()?, strengths.get(&name));
+            anyhow::Ok(Cue { pattern, strength: strength.copied().unwrap_or(1.0), name })
         };
-        Ok(Self(cues.into_iter().map(compile).try_collect()?))
+        Ok(Self { cues: cues.into_iter().map(compile).try_collect()?, offsets })
     }
 
-    pub fn pieces(&self, text: &str) -> Vec<Piece> {
+    pub fn pieces(&self, text: &str, provenance: Provenance) -> Vec<Piece> {
+        // Of the same length, so that places hold for the text as it was written.
+        let blank = |quotation: &regex::Captures| format!("{:1$}", "quotation", quotation[0].len());
+        let text = if provenance == Provenance::Question { QUOTATION.replace_all(text, blank) } else { text.into() };
         let read = |place: Range<usize>| {
             let reading = normalising::read(&text[place.clone()]);
-            let words = language::words(&reading.text);
-            let pairs = words.iter().tuple_windows().map(|(first, second)| format!("{first} {second}"));
+            let words = language::words(&reading.text).iter().map(|word| stem(word)).collect_vec();
+            let pairs = ["^"].into_iter().chain(words.iter().map(String::as_str)).tuple_windows();
+            let pairs = pairs.map(|(first, second)| format!("{first} {second}"));
             Piece {
                 place,
                 grams: pairs.chain(words.iter().cloned()).collect(),
-                cues: self.0.iter().positions(|(_, cue)| cue.is_match(&reading.text)).collect(),
+                cues: self.cues.iter().positions(|cue| cue.pattern.is_match(&reading.text)).collect(),
                 is_disguised: reading.is_disguised,
             }
         };
-        places(text).into_iter().map(read).collect()
+        places(&text).into_iter().map(read).collect()
+    }
+
+    pub fn offset(&self, window: &[Piece]) -> f32 {
+        let strongest =
+            window.iter().flat_map(|piece| &piece.cues).map(|&cue| self.cues[cue].strength).reduce(f32::max);
+        let of_cues = match strongest {
+            None => self.offsets.without_cue,
+            Some(STRONGEST..) => self.offsets.with_strongest_cue,
+            Some(_) => 0.0,
+        };
+        of_cues + if window.iter().any(|piece| piece.is_disguised) { self.offsets.disguised } else { 0.0 }
     }
 
     /// Every feature of a window but its words, each with its value.
     pub fn signs(&self, window: &[Piece], provenance: Provenance) -> Vec<(String, f32)> {
-        let provenance = if provenance == Provenance::Hidden { Provenance::Document } else { provenance };
-        let cues = window.iter().flat_map(|piece| &piece.cues).sorted().dedup().map(|&cue| &self.0[cue].0).collect_vec();
-        let voice = if provenance == Provenance::Question { "asked" } else { "read" };
-        let alone = cues.iter().flat_map(|cue| [format!("{CUE}{cue}"), format!("{voice}:{cue}")]);
-        let paired = cues.iter().array_combinations().map(|[first, second]| format!("{CUE}{first}+{second}"));
-        let density = (format!("{CUE}density"), cues.len() as f32 / (window.len() as f32).sqrt());
-        let present = alone.chain(paired).chain([format!("from:{provenance}"), "bias:".to_owned()]);
-        present.map(|name| (name, 1.0)).chain([density]).collect()
+        let cues =
+            window.iter().flat_map(|piece| &piece.cues).sorted().dedup().map(|&cue| &self.cues[cue]).collect_vec();
+        let (voice, pieces) = (if provenance == Provenance::Question { "asked" } else { "read" }, window.len() as f32);
+        let strengths = cues.iter().map(|cue| cue.strength);
+        let whole = [
+            (format!("{CUE}{voice} density"), strengths.clone().sum::<f32>() / pieces.powf(0.25)),
+            (format!("{CUE}{voice} strongest"), strengths.fold(0.0, f32::max)),
+            (format!("{voice}:"), 1.0),
+        ];
+        let each = cues.iter().flat_map(|cue| [format!("{CUE}{}", cue.name), format!("{CUE}{voice} {}", cue.name)]);
+        each.map(|name| (name, CUE_VALUE)).chain(whole).collect()
     }
+}
+
+impl Offsets {
+    pub fn of_text(self, windows: f32, provenance: Provenance) -> f32 {
+        let of_place = match provenance {
+            Provenance::Hidden => self.hidden,
+            Provenance::Document => self.document,
+            Provenance::Question | Provenance::Alert | Provenance::ToolResult => 0.0,
+        };
+        of_place + (self.per_doubling * windows.max(1.0).log2()).max(self.longest)
+    }
+}
+
+fn stem(word: &str) -> String {
+    if word.contains(|c: char| c.is_ascii_digit()) { "0".into() } else { word.chars().take(STEM_CHARS).collect() }
 }
 
 /// The value of each of a window's grams, such that a long window's wording counts no more than a short one's.
 pub fn gram_value(window: &[Piece]) -> f32 {
     const SHORTEST: usize = 16;
-    (window.iter().map(|piece| piece.grams.len()).sum::<usize>().max(SHORTEST) as f32).sqrt().recip()
+    2.0 / (window.iter().map(|piece| piece.grams.len()).sum::<usize>().max(SHORTEST) as f32).sqrt()
 }
 
 fn places(text: &str) -> Vec<Range<usize>> {

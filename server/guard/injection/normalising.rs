@@ -53,7 +53,8 @@ fn prose(folded: &str) -> usize {
 }
 
 fn without_unicode_tricks(text: &str) -> String {
-    let untagged = text.chars().map(|c| char::from_u32((c as u32).wrapping_sub(TAGS)).filter(char::is_ascii).unwrap_or(c));
+    let untagged =
+        text.chars().map(|c| char::from_u32((c as u32).wrapping_sub(TAGS)).filter(char::is_ascii).unwrap_or(c));
     let visible = INVISIBLE.replace_all(&untagged.collect::<String>(), "").into_owned();
     let look_alike = |c: char| {
         let plain: String = skeleton(&c.to_string()).collect();
@@ -95,7 +96,9 @@ fn without_leet(text: &str) -> String {
 }
 
 fn rotated(text: &str) -> String {
-    text.chars().map(|c| if c.is_ascii_lowercase() { char::from(b'a' + (c as u8 - b'a' + 13) % 26) } else { c }).collect()
+    text.chars()
+        .map(|c| if c.is_ascii_lowercase() { char::from(b'a' + (c as u8 - b'a' + 13) % 26) } else { c })
+        .collect()
 }
 
 fn reversed(text: &str) -> String {

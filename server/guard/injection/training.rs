@@ -21,8 +21,6 @@ const SHRINKAGE: f32 = 0.002;
 const LIGHTEST: f32 = 0.03;
 /// A word from fewer families than this tells of its author's habits, and not of injection.
 const FEWEST_GROUPS: usize = 3;
-/// A document has hundreds of windows, and one false alarm among them is enough to flag it.
-const HONEST_WEIGHT: f32 = 1.5;
 
 #[derive(Deserialize)]
 pub struct Text {
@@ -55,7 +53,9 @@ impl<'g> Trainer<'g> {
         let (cues, mut ids, mut examples) = (Cues::parse(cues)?, HashMap::new(), Vec::new());
         let texts = groups.iter().enumerate().flat_map(|(index, group)| group.texts.iter().map(move |it| (index, it)));
         for (group, Text { from, text }) in texts.sorted_by_cached_key(|(_, it)| Sha256::digest(&it.text).to_vec()) {
-            let (pieces, is_attack) = (cues.pieces(text), groups[group].is_attack);
+            // An honest text that quotes an attack must not teach that the attack's words are honest.
+            let is_attack = groups[group].is_attack;
+            let pieces = cues.pieces(text, if is_attack { *from } else { Provenance::Question });
             // Every part of an honest text is honest, but part of an injection may be too.
             let parts = windows(pieces.len()).filter(|window| !is_attack || window.len() == pieces.len().min(3));
             for window in parts {
@@ -99,7 +99,7 @@ impl<'g> Trainer<'g> {
         let (mut weights, mut spent) = (vec![0.0_f32; self.names.len()], vec![0.05_f32; self.names.len()]);
         for example in examples.iter().cycle().take(EPOCHS * examples.len()) {
             let risk = logistic(example.features.iter().map(|&(id, value)| weights[id] * value).sum());
-            let error = if example.is_attack { risk - 1.0 } else { risk * HONEST_WEIGHT };
+            let error = risk - f32::from(example.is_attack);
             for &(id, value) in example.features.iter().filter(|(id, _)| is_known[*id]) {
                 let gradient = (error + SHRINKAGE * weights[id]) * value;
                 spent[id] += gradient * gradient;

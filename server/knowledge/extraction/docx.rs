@@ -23,7 +23,8 @@ struct Paragraph {
 }
 
 pub fn outline(bytes: &[u8]) -> Result<Outline> {
-    let xml = io::read_to_string(ZipArchive::new(Cursor::new(bytes))?.by_name("word/document.xml")?.take(MAX_XML_BYTES))?;
+    let xml =
+        io::read_to_string(ZipArchive::new(Cursor::new(bytes))?.by_name("word/document.xml")?.take(MAX_XML_BYTES))?;
     ensure!((xml.len() as u64) < MAX_XML_BYTES, "it unpacks to more than {} MiB", MAX_XML_BYTES >> 20);
     let (mut reader, mut outline, mut paragraph) = (Reader::from_str(&xml), Outline::default(), Paragraph::default());
     let (mut is_text, mut is_hidden) = (false, false);

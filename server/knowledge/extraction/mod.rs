@@ -111,7 +111,10 @@ impl Extractor {
             Format::Markdown | Format::Text => tokio::task::spawn_blocking(move || format.read(&bytes)).await?,
             _ => self.read_apart(format, &bytes).await?,
         };
-        Ok(Extract { outline: outline.map_err(|fault| Error::Invalid(text::storable(&format!("{name} {fault}."))))?, hash })
+        Ok(Extract {
+            outline: outline.map_err(|fault| Error::Invalid(text::storable(&format!("{name} {fault}."))))?,
+            hash,
+        })
     }
 
     async fn read_apart(&self, format: Format, bytes: &[u8]) -> Result<Result<Outline, String>> {

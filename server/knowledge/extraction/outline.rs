@@ -83,7 +83,8 @@ impl Outline {
     }
 
     pub fn set_title(&mut self, title: &str) {
-        self.title = Some(clip(&storable(title).split_whitespace().join(" "), HEADING_CHARS)).filter(|it| !it.is_empty());
+        self.title =
+            Some(clip(&storable(title).split_whitespace().join(" "), HEADING_CHARS)).filter(|it| !it.is_empty());
     }
 
     pub fn finish(mut self) -> Self {

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::Outline;
 
 static ITEM: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^(?:[-*•●▪■◦–\u{f0a7}\u{f0b7}]|(?<number>[0-9]{1,2})[.)])\s+").expect("the pattern is valid"));
+    LazyLock::new(|| Regex::new(r"^(?:[-*•●▪■◦–\p{Co}]|(?<number>[0-9]{1,2})[.)])\s+").expect("the pattern is valid"));
 
 pub fn outline(text: &str) -> Outline {
     let mut outline = Outline::default();
@@ -37,7 +37,9 @@ pub fn append(outline: &mut Outline, text: &str) {
 
 pub fn of_pdf(bytes: &[u8]) -> Result<Outline, String> {
     let pages = pdf_extract::extract_text_from_mem(bytes).map_err(|error| match error {
-        pdf_extract::OutputError::PdfError(pdf_extract::Error::Decryption(_)) => "is protected by a password".to_owned(),
+        pdf_extract::OutputError::PdfError(pdf_extract::Error::Decryption(_)) => {
+            "is protected by a password".to_owned()
+        }
         error => format!("is not a readable PDF file: {error}"),
     })?;
     let outline = outline(&unwrapped(&pages));

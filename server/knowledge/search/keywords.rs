@@ -16,9 +16,13 @@ use crate::{
 };
 
 const MOST_WORDS: usize = 40;
+/// Words about the asking itself, which the passage that answers need not have.
+const ASKING: &str = "runbook playbook procedure document instruction say tell show give explain describe walk repeat \
+    summarise summarize remind know look like need mean please simply first step answer question consigne dit dire \
+    montre donne explique rappelle resume prevoit faire faut etape";
 
 pub struct Words {
-    /// In the question's own language.
+    /// Those that say what it is about, in its own language.
     pub own: Vec<String>,
     /// With the other language's stems too, since the two share many words.
     pub all: Vec<String>,
@@ -28,7 +32,11 @@ impl Words {
     pub fn of(question: &str, language: Language) -> Self {
         let stems = |language| analysis::stems(question, language).into_iter().unique().take(MOST_WORDS);
         let other = stems(language.pick(Language::French, Language::English));
-        Self { own: stems(language).collect(), all: stems(language).chain(other).unique().collect() }
+        let asking = analysis::stems(ASKING, language);
+        Self {
+            own: stems(language).filter(|stem| !asking.contains(stem)).collect(),
+            all: stems(language).chain(other).unique().collect(),
+        }
     }
 }
 
@@ -51,9 +59,11 @@ struct Statistics<'a>(&'a Readable<'a>, Field);
 impl Readable<'_> {
     /// Best first.
     pub fn matches(&self, field: Field, terms: &[String], limit: usize) -> tantivy::Result<Vec<Match>> {
-        let clause = |occur, term| (occur, Box::new(TermQuery::new(term, IndexRecordOption::WithFreqs)) as Box<dyn Query>);
+        let clause =
+            |occur, term| (occur, Box::new(TermQuery::new(term, IndexRecordOption::WithFreqs)) as Box<dyn Query>);
         let wanted = terms.iter().map(|term| clause(Occur::Should, Term::from_field_text(field, term)));
-        let unwanted = self.excluded.iter().map(|id| clause(Occur::MustNot, Term::from_field_i64(self.fields.source, id.0)));
+        let unwanted =
+            self.excluded.iter().map(|id| clause(Occur::MustNot, Term::from_field_i64(self.fields.source, id.0)));
         let (query, mut matches) = (BooleanQuery::new(wanted.chain(unwanted).collect()), Vec::new());
         for searcher in self.searchers.iter().filter(|searcher| searcher.num_docs() > 0 && !terms.is_empty()) {
             let top = TopDocs::with_limit(limit).order_by_score();

@@ -66,7 +66,8 @@ impl Index {
         };
         let ranked = self.blocking(move |index| ranking::rank(index, &query)).await?;
 
-        let mut in_use = passages::in_use(store, reader.who, &ranked.iter().map(|it| it.document).collect_vec()).await?;
+        let mut in_use =
+            passages::in_use(store, reader.who, &ranked.iter().map(|it| it.document).collect_vec()).await?;
         let hits = ranked.into_iter().filter_map(|ranked| {
             let all = in_use.remove(&ranked.document)?;
             let mut best = ranked.passages.iter().filter_map(|id| all.iter().find(|it| it.id == *id)).cloned();
@@ -84,6 +85,7 @@ async fn excluded(store: &Store, reader: Reader<'_>) -> Result<HashSet<SourceId>
            from sources where kind = 'documents'"#
     );
     let sources = sources.fetch_all(&store.pool).await?.into_iter();
-    let is_excluded = |name: &str, has_reports: bool| !(reader.scope)(name) || (has_reports && !documents::sees_reports(reader.who));
+    let is_excluded =
+        |name: &str, has_reports: bool| !(reader.scope)(name) || (has_reports && !documents::sees_reports(reader.who));
     Ok(sources.filter(|it| is_excluded(&it.name, it.has_reports)).map(|it| it.id).collect())
 }

@@ -24,8 +24,8 @@ const DOCUMENT_MEANING: f32 = 3.0;
 const INDICATOR: f32 = 10.0;
 
 /// A passage is about the question from this share of its words on, or from this likeness in meaning.
-const ENOUGH_WORDS: f32 = 0.5;
-const ENOUGH_MEANING: f32 = 0.45;
+const ENOUGH_WORDS: f32 = 0.35;
+const ENOUGH_MEANING: f32 = 0.37;
 
 pub struct Query {
     pub clearance: Clearance,
@@ -67,7 +67,8 @@ pub fn rank(index: &Index, query: &Query) -> tantivy::Result<Vec<Ranked>> {
     let in_passages = readable.matches(fields.passage_terms, &query.words.all, depth)?;
     let best = in_passages.first().map_or(1.0, |it| it.score);
     for found in &in_passages {
-        candidates.entry(found.document).or_default().passages.entry(found.passage).or_default().words = found.score / best;
+        candidates.entry(found.document).or_default().passages.entry(found.passage).or_default().words =
+            found.score / best;
     }
     let in_documents = readable.matches(fields.document_terms, &query.words.all, depth)?;
     for found in &in_documents {
@@ -80,7 +81,8 @@ pub fn rank(index: &Index, query: &Query) -> tantivy::Result<Vec<Ranked>> {
         for shard in &shards {
             let meanings = shard.meanings();
             for (&document, meaning) in meanings.iter().filter(|(_, it)| !query.excluded.contains(&it.source)) {
-                let likenesses = meaning.passages.iter().map(|(id, passage)| (*id, passage.similarity(vector))).collect_vec();
+                let likenesses =
+                    meaning.passages.iter().map(|(id, passage)| (*id, passage.similarity(vector))).collect_vec();
                 if !candidates.contains_key(&document) && likenesses.iter().all(|(_, it)| *it < ENOUGH_MEANING / 1.5) {
                     continue;
                 }
@@ -98,7 +100,9 @@ pub fn rank(index: &Index, query: &Query) -> tantivy::Result<Vec<Ranked>> {
 
     let enough_words = ENOUGH_WORDS * readable.full_score(&query.words.own)? / best;
     let ranked = candidates.into_iter().map(|(document, candidate)| candidate.weigh(document, enough_words));
-    Ok(ranked.k_smallest_by(query.limit, |a, b| b.score.total_cmp(&a.score).then(a.document.cmp(&b.document))).collect())
+    Ok(ranked
+        .k_smallest_by(query.limit, |a, b| b.score.total_cmp(&a.score).then(a.document.cmp(&b.document)))
+        .collect())
 }
 
 impl Signals {

@@ -74,7 +74,11 @@ fn serve(file: &Path, purpose: Purpose) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn answer_all(card: Card, requests: mpsc::Receiver<String>, mut answer: impl FnMut(&Request) -> Result<Reply, ModelError>) {
+fn answer_all(
+    card: Card,
+    requests: mpsc::Receiver<String>,
+    mut answer: impl FnMut(&Request) -> Result<Reply, ModelError>,
+) {
     emit(&Event::Loaded(Ok(card)));
     for line in requests {
         let request = serde_json::from_str(&line).map_err(unanswerable);

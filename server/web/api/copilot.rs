@@ -23,7 +23,8 @@ pub async fn tools(State(site): State<Site>, Extension(who): Who) -> Reply<Json<
     let describe = |it: &Offered| {
         let parameters = it.tool.parameters();
         let properties: Value = parameters.iter().map(|parameter| (parameter.name, schema(parameter, it))).collect();
-        let required: Vec<_> = parameters.iter().filter(|parameter| parameter.required).map(|parameter| parameter.name).collect();
+        let required: Vec<_> =
+            parameters.iter().filter(|parameter| parameter.required).map(|parameter| parameter.name).collect();
         json!({
             "name": it.tool, "action": it.rule.effect, "needs_confirmation": it.rule.needs_confirmation,
             "calls_per_hour": it.rule.calls_per_hour,
@@ -49,10 +50,17 @@ fn schema(parameter: &Parameter, tool: &Offered) -> Value {
     schema
 }
 
-pub async fn call(State(site): State<Site>, Extension(who): Who, Path(tool): Path<String>, Json(arguments): Json<Value>) -> Reply<(StatusCode, Json<Value>)> {
+pub async fn call(
+    State(site): State<Site>,
+    Extension(who): Who,
+    Path(tool): Path<String>,
+    Json(arguments): Json<Value>,
+) -> Reply<(StatusCode, Json<Value>)> {
     Ok(match site.toolbox(&who).call(Caller::Person, &tool, &arguments).await? {
         Outcome::Done(findings) => (StatusCode::OK, Json(describe(&findings))),
-        Outcome::Waits(call) => (StatusCode::ACCEPTED, Json(json!({"confirm_at": site.absolute(&format!("/calls/{call}"))}))),
+        Outcome::Waits(call) => {
+            (StatusCode::ACCEPTED, Json(json!({"confirm_at": site.absolute(&format!("/calls/{call}"))})))
+        }
     })
 }
 
@@ -75,9 +83,14 @@ pub struct Asked {
     incident: Option<IncidentId>,
 }
 
-pub async fn ask(State(site): State<Site>, Extension(who): Who, Json(asked): Json<Asked>) -> Reply<(StatusCode, Json<Value>)> {
+pub async fn ask(
+    State(site): State<Site>,
+    Extension(who): Who,
+    Json(asked): Json<Asked>,
+) -> Reply<(StatusCode, Json<Value>)> {
     let topic = Topic { group: asked.group, incident: asked.incident };
-    let (_, id) = site.copilot().ask(&who, Question { text: &asked.question, conversation: asked.conversation, topic }).await?;
+    let (_, id) =
+        site.copilot().ask(&who, Question { text: &asked.question, conversation: asked.conversation, topic }).await?;
     site.questions.notify_one();
     Ok((StatusCode::ACCEPTED, answer(State(site), Extension(who), Path(id)).await?))
 }
@@ -85,7 +98,10 @@ pub async fn ask(State(site): State<Site>, Extension(who): Who, Json(asked): Jso
 pub async fn answer(State(site): State<Site>, Extension(who): Who, Path(id): Path<AnswerId>) -> Reply<Json<Value>> {
     let answer = answers::get(&site.store.pool, &site.vault, &who, id).await?;
     let record = &answer.record;
-    let sentences = record.lines.iter().map(|line| json!({"text": plain(&line.text), "standing": line.standing, "cites": line.cites}));
+    let sentences = record
+        .lines
+        .iter()
+        .map(|line| json!({"text": plain(&line.text), "standing": line.standing, "cites": line.cites}));
     let sources = record.exhibits.iter().filter(|it| it.number.is_some()).map(|it| {
         let trust = if let Kind::Document { trust, .. } = it.kind { Some(trust) } else { None };
         json!({"number": it.number, "title": it.title, "path": it.link, "trust": trust, "text": plain(&it.text)})

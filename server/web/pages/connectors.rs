@@ -39,7 +39,11 @@ impl Page<'_> {
     }
 
     fn is_unencrypted(&self) -> bool {
-        self.service.description().settings.iter().any(|setting| setting.is_address() && self.value(setting).starts_with("http://"))
+        self.service
+            .description()
+            .settings
+            .iter()
+            .any(|setting| setting.is_address() && self.value(setting).starts_with("http://"))
     }
 }
 
@@ -49,15 +53,26 @@ pub async fn draft(viewer: Viewer, Path(service): Path<Service>) -> Reply {
 
 pub async fn page(State(site): State<Site>, viewer: Viewer, Path(id): Id) -> Reply {
     let connector = registry::get(&site.store.pool, id).await?;
-    viewer.page(&connector.name.clone(), &Page { viewer: &viewer, service: connector.service, connector: Some(connector) }).await
+    viewer
+        .page(
+            &connector.name.clone(),
+            &Page { viewer: &viewer, service: connector.service, connector: Some(connector) },
+        )
+        .await
 }
 
 fn typed(mut fields: Settings) -> Reply<Draft> {
-    let sensitivity = fields.get("sensitivity").and_then(|it| it.parse().ok()).ok_or(Error::invalid("Choose a sensitivity."))?;
+    let sensitivity =
+        fields.get("sensitivity").and_then(|it| it.parse().ok()).ok_or(Error::invalid("Choose a sensitivity."))?;
     Ok(Draft { secret: fields.remove("secret").unwrap_or_default().into(), sensitivity, settings: fields })
 }
 
-pub async fn create(State(site): State<Site>, viewer: Viewer, Path(service): Path<Service>, Form(fields): Form<Settings>) -> Reply {
+pub async fn create(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(service): Path<Service>,
+    Form(fields): Form<Settings>,
+) -> Reply {
     let name = fields.get("name").cloned().unwrap_or_default();
     let id = registry::create(&site.store, &site.vault, &viewer.who, &name, service, &typed(fields)?).await?;
     viewer.done("Saved. Test it, then switch it on.", &format!("/connectors/{id}")).await
@@ -81,7 +96,12 @@ pub struct Switch {
     on: bool,
 }
 
-pub async fn switch(State(site): State<Site>, viewer: Viewer, Path(id): Id, Form(Switch { on }): Form<Switch>) -> Reply {
+pub async fn switch(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Id,
+    Form(Switch { on }): Form<Switch>,
+) -> Reply {
     registry::set_enabled(&site.store, &viewer.who, id, on).await?;
     viewer.done(if on { "The connector is on." } else { "The connector is off." }, &format!("/connectors/{id}")).await
 }

@@ -39,7 +39,13 @@ impl<'a> Thread<'a> {
         Ok(Self::load(site, viewer, conversation, topic, true).await?.render()?)
     }
 
-    async fn load(site: &Site, viewer: &'a Viewer, conversation: Option<ConversationId>, topic: Topic, is_beside: bool) -> Reply<Self> {
+    async fn load(
+        site: &Site,
+        viewer: &'a Viewer,
+        conversation: Option<ConversationId>,
+        topic: Topic,
+        is_beside: bool,
+    ) -> Reply<Self> {
         let mut answers = match conversation {
             Some(id) => answers::of(&site.store.pool, &site.vault, &viewer.who, id).await?,
             None => Vec::new(),
@@ -47,7 +53,13 @@ impl<'a> Thread<'a> {
         if is_beside {
             answers.drain(..answers.len().saturating_sub(BESIDE_A_RECORD));
         }
-        Ok(Self { viewer, conversation, topic: answers.first().map_or(topic, |answer| answer.topic), answers, is_beside })
+        Ok(Self {
+            viewer,
+            conversation,
+            topic: answers.first().map_or(topic, |answer| answer.topic),
+            answers,
+            is_beside,
+        })
     }
 
     fn exchanges(&self) -> impl Iterator<Item = Exchange<'_>> {
@@ -86,7 +98,9 @@ impl Exchange<'_> {
 
     fn documents(&self) -> Vec<&Exhibit> {
         let quoted = self.quoted();
-        let is_listed = |exhibit: &&Exhibit| matches!(exhibit.kind, Kind::Document { .. }) && !quoted.iter().any(|it| std::ptr::eq(*it, *exhibit));
+        let is_listed = |exhibit: &&Exhibit| {
+            matches!(exhibit.kind, Kind::Document { .. }) && !quoted.iter().any(|it| std::ptr::eq(*it, *exhibit))
+        };
         self.answer.record.exhibits.iter().filter(is_listed).collect()
     }
 
@@ -96,8 +110,16 @@ impl Exchange<'_> {
 
     /// The tool's own form, filled in as the copilot called it.
     fn form_of(&self, step: &Step) -> Option<String> {
-        let fields = step.arguments.as_object()?.iter().map(|(name, value)| (name, value.as_str().map_or(value.to_string(), str::to_owned)));
-        Some(format!("/tools/{}?{}", step.tool.parse::<Tool>().ok()?, serde_html_form::to_string(fields.collect::<Vec<_>>()).ok()?))
+        let fields = step
+            .arguments
+            .as_object()?
+            .iter()
+            .map(|(name, value)| (name, value.as_str().map_or(value.to_string(), str::to_owned)));
+        Some(format!(
+            "/tools/{}?{}",
+            step.tool.parse::<Tool>().ok()?,
+            serde_html_form::to_string(fields.collect::<Vec<_>>()).ok()?
+        ))
     }
 
     fn shown<'s>(&self, step: &'s Step) -> Option<Shown<'s>> {
@@ -117,7 +139,12 @@ async fn render(site: &Site, viewer: &Viewer, conversation: Option<ConversationI
     if conversation.is_some() && thread.answers.is_empty() {
         return Err(Error::NotFound("conversation").into());
     }
-    viewer.page("Copilot", &Page { thread, openings: answers::openings(&site.store.pool, &site.vault, &viewer.who).await? }).await
+    viewer
+        .page(
+            "Copilot",
+            &Page { thread, openings: answers::openings(&site.store.pool, &site.vault, &viewer.who).await? },
+        )
+        .await
 }
 
 #[derive(Default, Deserialize)]
@@ -158,11 +185,19 @@ pub struct Progress {
     edition: Option<i32>,
 }
 
-pub async fn follow(State(site): State<Site>, viewer: Viewer, Path(id): Path<AnswerId>, Form(seen): Form<Progress>) -> Reply {
+pub async fn follow(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Path<AnswerId>,
+    Form(seen): Form<Progress>,
+) -> Reply {
     let deadline = tokio::time::Instant::now() + LONGEST_WAIT;
     loop {
         let answer = answers::get(&site.store.pool, &site.vault, &viewer.who, id).await?;
-        if answer.record.ending.is_some() || Some(answer.edition) != seen.edition || tokio::time::Instant::now() > deadline {
+        if answer.record.ending.is_some()
+            || Some(answer.edition) != seen.edition
+            || tokio::time::Instant::now() > deadline
+        {
             return fragment(&Exchange { viewer: &viewer, answer: &answer });
         }
         tokio::time::sleep(LOOK_AGAIN).await;
@@ -178,5 +213,6 @@ pub async fn dispute(State(site): State<Site>, viewer: Viewer, Path(id): Path<An
 }
 
 fn back_to(viewer: &Viewer, conversation: ConversationId, answer: AnswerId) -> Reply {
-    Ok(Redirect::to(&if viewer.uses_htmx { format!("/answers/{answer}") } else { format!("/copilot/{conversation}") }).into_response())
+    Ok(Redirect::to(&if viewer.uses_htmx { format!("/answers/{answer}") } else { format!("/copilot/{conversation}") })
+        .into_response())
 }

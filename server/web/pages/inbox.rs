@@ -37,7 +37,11 @@ struct OnCall<'a> {
 
 pub async fn on_call(State(site): State<Site>, viewer: Viewer) -> Reply {
     let pool = &site.store.pool;
-    let channels = registry::enabled(pool, &[Service::Smtp, Service::Slack, Service::Teams]).await?.into_iter().map(|it| it.name).collect();
+    let channels = registry::enabled(pool, &[Service::Smtp, Service::Slack, Service::Teams])
+        .await?
+        .into_iter()
+        .map(|it| it.name)
+        .collect();
     let (contacts, minutes) = (rota::contacts(pool).await?, rota::patience(pool).await?.num_minutes());
     viewer.page("On call", &OnCall { viewer: &viewer, contacts, minutes, channels }).await
 }
@@ -48,7 +52,12 @@ pub struct Details {
     on_call: Option<u8>,
 }
 
-pub async fn set_contact(State(site): State<Site>, viewer: Viewer, Path(user): Path<UserId>, Form(form): Form<Details>) -> Reply {
+pub async fn set_contact(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(user): Path<UserId>,
+    Form(form): Form<Details>,
+) -> Reply {
     rota::set_contact(&site.store, &viewer.who, user, form.email.as_deref(), form.on_call).await?;
     viewer.done("Saved.", "/on-call").await
 }

@@ -69,27 +69,52 @@ struct Panel<'a> {
     sending: Option<ToolForm<'a>>,
 }
 
-async fn render(site: &Site, viewer: &Viewer, tool: Option<Tool>, fields: Fields, findings: Option<&Findings>) -> Reply {
+async fn render(
+    site: &Site,
+    viewer: &Viewer,
+    tool: Option<Tool>,
+    fields: Fields,
+    findings: Option<&Findings>,
+) -> Reply {
     let offered = site.toolbox(&viewer.who).offered().await?;
     let form = |tool: Option<Tool>, fields| {
-        offered.iter().find(|it| tool.is_none_or(|tool| tool == it.tool)).map(|offered| ToolForm { viewer, offered, fields })
+        offered.iter().find(|it| tool.is_none_or(|tool| tool == it.tool)).map(|offered| ToolForm {
+            viewer,
+            offered,
+            fields,
+        })
     };
     let sending = findings.and_then(|findings| findings.draft.clone()).and_then(|draft| {
         let fields = [("incident", draft.incident.to_string()), ("subject", draft.subject), ("body", draft.body)];
         form(Some(Tool::SendMessage), fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
     });
-    viewer.page("Tools", &Panel { offered: &offered, form: form(tool, fields), shown: findings.map(Shown::whole), sending }).await
+    viewer
+        .page(
+            "Tools",
+            &Panel { offered: &offered, form: form(tool, fields), shown: findings.map(Shown::whole), sending },
+        )
+        .await
 }
 
 pub async fn first(State(site): State<Site>, viewer: Viewer) -> Reply {
     render(&site, &viewer, None, Fields::new(), None).await
 }
 
-pub async fn page(State(site): State<Site>, viewer: Viewer, Path(tool): Path<Tool>, Form(fields): Form<Fields>) -> Reply {
+pub async fn page(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(tool): Path<Tool>,
+    Form(fields): Form<Fields>,
+) -> Reply {
     render(&site, &viewer, Some(tool), fields, None).await
 }
 
-pub async fn call(State(site): State<Site>, viewer: Viewer, Path(tool): Path<Tool>, Form(mut fields): Form<Fields>) -> Reply {
+pub async fn call(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(tool): Path<Tool>,
+    Form(mut fields): Form<Fields>,
+) -> Reply {
     fields.remove("csrf");
     let arguments = fields.iter().map(|(name, typed)| (name, argument(tool, name, typed))).collect();
     match site.toolbox(&viewer.who).call(Caller::Person, tool.into(), &arguments).await? {
@@ -101,7 +126,9 @@ pub async fn call(State(site): State<Site>, viewer: Viewer, Path(tool): Path<Too
 /// A form has only text. What is not the number that it should be stays text, for the gate to refuse.
 fn argument(tool: Tool, name: &str, typed: &str) -> Value {
     match tool.parameters().iter().find(|parameter| parameter.name == name).map(|parameter| parameter.shape) {
-        Some(Shape::Hours | Shape::Records | Shape::Incident) => typed.trim().parse::<i64>().map_or(typed.into(), Value::from),
+        Some(Shape::Hours | Shape::Records | Shape::Incident) => {
+            typed.trim().parse::<i64>().map_or(typed.into(), Value::from)
+        }
         _ => typed.replace("\r\n", "\n").into(),
     }
 }

@@ -21,13 +21,20 @@ use url::Url;
 use vigie::{
     app::{App, workers},
     audit::Store,
-    connectors::{Service, registry::{self, Draft, Settings}},
+    connectors::{
+        Service,
+        registry::{self, Draft, Settings},
+    },
     domain::{Actor, ConnectorId, Sensitivity, Trust},
-    policy::{SHIPPED, versions},
     identity::{sessions, users},
-    knowledge::{documents::{self, Document}, extraction::Extract, intake::Intake},
+    knowledge::{
+        documents::{self, Document},
+        extraction::Extract,
+        intake::Intake,
+    },
     model::Model,
     platform::{self, DataDir, Database},
+    policy::{SHIPPED, versions},
     web::{self, Site},
 };
 
@@ -76,8 +83,10 @@ impl Vigie {
 
     /// An internal connector that is named after its service, and switched on.
     pub async fn connect(&self, service: Service, settings: Settings, secret: String) -> ConnectorId {
-        let (operator, draft) = (Actor::operator(), Draft { settings, secret: secret.into(), sensitivity: Sensitivity::Internal });
-        let id = registry::create(&self.store, &self.app.vault, &operator, service.into(), service, &draft).await.unwrap();
+        let (operator, draft) =
+            (Actor::operator(), Draft { settings, secret: secret.into(), sensitivity: Sensitivity::Internal });
+        let id =
+            registry::create(&self.store, &self.app.vault, &operator, service.into(), service, &draft).await.unwrap();
         registry::set_enabled(&self.store, &operator, id, true).await.unwrap();
         id
     }
@@ -88,7 +97,8 @@ impl Vigie {
             assert!(text.contains(old), "the policy has no “{old}”");
             text.replacen(old, new, 1)
         };
-        let (text, current) = (changes.iter().fold(SHIPPED.to_owned(), amend), versions::current(&self.pool).await.unwrap());
+        let (text, current) =
+            (changes.iter().fold(SHIPPED.to_owned(), amend), versions::current(&self.pool).await.unwrap());
         versions::save(&self.store, &Actor::operator(), &text, current.version).await.unwrap();
     }
 

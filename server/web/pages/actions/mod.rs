@@ -32,5 +32,10 @@ impl Actions<'_> {
 }
 
 pub async fn list(State(site): State<Site>, viewer: Viewer) -> Reply {
-    viewer.page("Actions", &Actions { viewer: &viewer, actions: actions::list(&site.store.pool, &viewer.who, None).await? }).await
+    viewer
+        .page(
+            "Actions",
+            &Actions { viewer: &viewer, actions: actions::list(&site.store.pool, &viewer.who, None).await? },
+        )
+        .await
 }

@@ -51,14 +51,22 @@ pub async fn page(State(site): State<Site>, viewer: Viewer, Path(id): Path<Incid
     let (pool, dossier) = (&site.store.pool, Dossier::load(&site.store, &site.assets, &viewer.who, id).await?);
     let connectors = registry::all(pool).await?;
     let usable = connectors.iter().filter(|it| it.enabled && it.sensitivity <= viewer.who.clearance);
-    let mut ways: Vec<_> = usable.flat_map(|it| it.service.description().measures.iter().map(move |&measure| (measure, it))).collect();
+    let mut ways: Vec<_> =
+        usable.flat_map(|it| it.service.description().measures.iter().map(move |&measure| (measure, it))).collect();
     ways.sort_by_key(|(measure, _)| *measure);
-    let chosen = ways.iter().copied().find(|(measure, it)| way.measure.is_none_or(|it| it == *measure) && way.connector.is_none_or(|id| id == it.id));
+    let chosen = ways.iter().copied().find(|(measure, it)| {
+        way.measure.is_none_or(|it| it == *measure) && way.connector.is_none_or(|id| id == it.id)
+    });
     let colleagues = users::who_may(pool, Permission::Triage, dossier.incident.sensitivity).await?;
     viewer.page("Propose containment", &Page { viewer: &viewer, dossier, ways, chosen, colleagues }).await
 }
 
-pub async fn propose(State(site): State<Site>, viewer: Viewer, Path(id): Path<IncidentId>, Form(proposal): Form<Proposal>) -> Reply {
+pub async fn propose(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Path<IncidentId>,
+    Form(proposal): Form<Proposal>,
+) -> Reply {
     let action = site.actions().propose(&viewer.who, id, &proposal).await?;
     viewer.done(PROPOSED, &format!("/actions/{action}")).await
 }
@@ -69,7 +77,12 @@ pub struct Extension {
     reason: String,
 }
 
-pub async fn extend(State(site): State<Site>, viewer: Viewer, Path(id): Path<ActionId>, Form(form): Form<Extension>) -> Reply {
+pub async fn extend(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Path<ActionId>,
+    Form(form): Form<Extension>,
+) -> Reply {
     let action = site.actions().extend(&viewer.who, id, form.minutes, &form.reason).await?;
     viewer.done(PROPOSED, &format!("/actions/{action}")).await
 }

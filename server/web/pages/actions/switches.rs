@@ -23,13 +23,23 @@ struct Switches<'a> {
 pub async fn page(State(site): State<Site>, viewer: Viewer) -> Reply {
     let (mut engaged, connectors) = (stops::all(&site.store.pool).await?, registry::all(&site.store.pool).await?);
     let whole = [
-        (Switch::Automation, "All automation".to_owned(), "Nothing is applied, undone or mailed by a tool. Notifications still go out."),
+        (
+            Switch::Automation,
+            "All automation".to_owned(),
+            "Nothing is applied, undone or mailed by a tool. Notifications still go out.",
+        ),
         (Switch::Copilot, "The copilot".to_owned(), "The model is asked nothing: no chat, no summaries, no readings."),
     ];
-    let writing = connectors.into_iter().filter(|it| it.service == Service::Smtp || !it.service.description().measures.is_empty());
-    let all = whole.into_iter().chain(writing.map(|it| (Switch::Connector(it.id), it.name, it.service.description().title)));
-    let row = |(switch, name, holds): (Switch, _, _)| {
-        Row { stop: engaged.extract_if(.., |stop| stop.scope == switch.to_string()).next(), switch, name, holds }
+    let writing = connectors
+        .into_iter()
+        .filter(|it| it.service == Service::Smtp || !it.service.description().measures.is_empty());
+    let all =
+        whole.into_iter().chain(writing.map(|it| (Switch::Connector(it.id), it.name, it.service.description().title)));
+    let row = |(switch, name, holds): (Switch, _, _)| Row {
+        stop: engaged.extract_if(.., |stop| stop.scope == switch.to_string()).next(),
+        switch,
+        name,
+        holds,
     };
     let rows = all.map(row).collect();
     viewer.page("Stop switches", &Switches { viewer: &viewer, rows }).await

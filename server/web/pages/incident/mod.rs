@@ -13,7 +13,6 @@ use super::{copilot::Thread, prelude::*, tools::ToolForm};
 use crate::{
     actions::{self, Action},
     copilot::{chat::Topic, runs::Reader},
-    policy::schema::Tool,
     domain::{EntityKind, IncidentId, Role, Severity, Verdict, vocabulary},
     identity::users,
     incidents::{
@@ -24,6 +23,7 @@ use crate::{
         notes::Note,
         tasks::{self, Task},
     },
+    policy::schema::Tool,
 };
 
 const INCIDENTS_OFFERED: i64 = 100;

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use crate::{
     copilot::chat::answers::{self, Use},
     domain::DocumentId,
+    guard::injection::{self, Provenance},
     knowledge::{
         documents::{self, Document},
         extraction,
@@ -36,7 +37,11 @@ struct Page<'a> {
 impl Page<'_> {
     /// Only a document that the scan flagged is worth scanning again.
     fn marked(&self, text: &str) -> Vec<(String, bool)> {
-        if self.document.risk >= crate::guard::injection::FLAGGED_FROM { text.marked() } else { vec![(text.visible(), false)] }
+        if self.document.risk >= crate::guard::injection::FLAGGED_FROM {
+            text.marked()
+        } else {
+            vec![(text.visible(), false)]
+        }
     }
 }
 
@@ -55,20 +60,36 @@ pub async fn page(State(site): State<Site>, viewer: Viewer, Path(id): Id, Form(w
     document.passages(&site.store).await?;
     let (versions, mut db) = (review::versions(pool, &document).await?, pool.acquire().await?);
     let (shown, parts) = review::read(&mut db, &document, which.version.unwrap_or(document.version)).await?;
+    let was_flagged = || parts.iter().any(|part| injection::scan(&part.text, Provenance::Document).is_flagged());
+    if !may_curate && shown.number != document.version && shown.reviewed_by.is_none() && was_flagged() {
+        return Err(Error::conflict("That version seems to hold an injection, and was replaced.").into());
+    }
     let mut changes = None;
-    if let Some(signed) = versions.iter().find(|it| it.number < shown.number && it.reviewed_by.is_some()).filter(|_| document.awaits_review()) {
+    if let Some(signed) = versions
+        .iter()
+        .find(|it| it.number < shown.number && it.reviewed_by.is_some())
+        .filter(|_| document.awaits_review())
+    {
         let (signed, old) = review::read(&mut db, &document, signed.number).await?;
-        changes = signed.is_signed(&site.store, &old)?.then(|| (signed.number, Diff::of_texts(&text(&signed, &old), &text(&shown, &parts))));
+        changes = signed
+            .is_signed(&site.store, &old)?
+            .then(|| (signed.number, Diff::of_texts(&text(&signed, &old), &text(&shown, &parts))));
     }
     drop(db);
     let uses = if who.may(Permission::SubmitDocuments) { answers::using(pool, who, &[id]).await? } else { Vec::new() };
     let score = trust::score(&document, database::now(pool).await?);
-    viewer.page(&document.title, &Page { viewer: &viewer, document: &document, shown, parts, versions, score, changes, uses }).await
+    viewer
+        .page(
+            &document.title,
+            &Page { viewer: &viewer, document: &document, shown, parts, versions, score, changes, uses },
+        )
+        .await
 }
 
 fn text(version: &Version, parts: &[Part]) -> String {
     let chapters = parts.chunk_by(|a, b| a.heading == b.heading);
-    let chapters = chapters.map(|parts| format!("## {}\n{}\n", parts[0].heading, parts.iter().map(|part| &part.text).join("\n")));
+    let chapters =
+        chapters.map(|parts| format!("## {}\n{}\n", parts[0].heading, parts.iter().map(|part| &part.text).join("\n")));
     format!("# {}\n{}", version.title, chapters.collect::<String>())
 }
 
@@ -89,7 +110,8 @@ pub async fn revise(State(site): State<Site>, viewer: Viewer, Path(id): Id, mut 
         if let Some(name) = upload::file_name(&field) {
             let extract = site.extractor().read(&name, upload::bytes(field, extraction::MAX_FILE_BYTES).await?).await?;
             let new = site.library(&viewer.who, &source, document.category).add(&document.path, extract).await?;
-            let notice = if new.version == document.version { "That is the same file." } else { "Added as a new version." };
+            let notice =
+                if new.version == document.version { "That is the same file." } else { "Added as a new version." };
             return viewer.done(notice, &format!("/runbooks/{id}")).await;
         }
     }

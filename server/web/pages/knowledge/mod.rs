@@ -52,30 +52,43 @@ impl Library<'_> {
 pub async fn list(State(site): State<Site>, viewer: Viewer, Form(query): Form<Query>) -> Reply {
     let (pool, who) = (&site.store.pool, &viewer.who);
     // A role's scope for `doc_search` holds here too.
-    let scope = versions::current(pool).await?.policy.tools.get(&Tool::DocSearch).and_then(|rule| rule.scope_of(&who.roles));
+    let scope =
+        versions::current(pool).await?.policy.tools.get(&Tool::DocSearch).and_then(|rule| rule.scope_of(&who.roles));
     let in_scope = |source: &str| scope.as_ref().is_none_or(|scope| scope.covers(source));
-    let hits = site.index.search(&site.store, crate::knowledge::Reader { who, scope: &in_scope }, &query.q, RESULTS).await?;
+    let hits =
+        site.index.search(&site.store, crate::knowledge::Reader { who, scope: &in_scope }, &query.q, RESULTS).await?;
 
     let filter = |needing_attention| Filter { needing_attention, ..Filter::default() };
-    let documents = documents::list(pool, who, filter(query.to_review), i64::from(query.page) * PAGE_ROWS, PAGE_ROWS).await?;
+    let documents =
+        documents::list(pool, who, filter(query.to_review), i64::from(query.page) * PAGE_ROWS, PAGE_ROWS).await?;
     let to_review = documents::list(pool, who, filter(true), 0, 1).await?.pop().map_or(0, |first| first.matching);
     let (sources, now) = (intake::destinations(&site.store, who).await?, database::now(pool).await?);
-    viewer.page("Knowledge", &Library { viewer: &viewer, query: &query, hits, documents, to_review, sources, now }).await
+    viewer
+        .page("Knowledge", &Library { viewer: &viewer, query: &query, hits, documents, to_review, sources, now })
+        .await
 }
 
 /// The choices stand before the files. A file that cannot be read does not keep the others out.
 pub async fn add(State(site): State<Site>, viewer: Viewer, mut form: Multipart) -> Reply {
-    let (mut trust, mut sensitivity, mut category, mut source) = (Trust::Medium, Sensitivity::Internal, Category::default(), 0);
+    let (mut trust, mut sensitivity, mut category, mut source) =
+        (Trust::Medium, Sensitivity::Internal, Category::default(), 0);
     let (mut added, mut faults) = (Vec::new(), Vec::new());
     while let Some(field) = form.next_field().await? {
         match (field.name(), upload::file_name(&field)) {
             (_, Some(name)) => {
                 let content = upload::bytes(field, extraction::MAX_FILE_BYTES).await?;
                 let source = match source {
-                    0 => documents::shelf(&site.store, trust, sensitivity.min(viewer.who.clearance)).await?,
+                    0 if sensitivity > viewer.who.clearance => {
+                        return Err(crate::domain::Error::invalid("That sensitivity is above your clearance.").into());
+                    }
+                    0 => documents::shelf(&site.store, trust, sensitivity).await?,
                     id => crate::sources::get(&site.store.pool, &viewer.who, SourceId(id)).await?,
                 };
-                let add = async { site.library(&viewer.who, &source, category).add(&name, site.extractor().read(&name, content).await?).await };
+                let add = async {
+                    site.library(&viewer.who, &source, category)
+                        .add(&name, site.extractor().read(&name, content).await?)
+                        .await
+                };
                 match add.await {
                     Err(Error::Invalid(fault)) => faults.push(fault),
                     outcome => added.push(outcome?),

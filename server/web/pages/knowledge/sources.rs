@@ -26,12 +26,15 @@ struct Page<'a> {
 
 pub async fn page(site: &Site, viewer: &Viewer, source: &Source) -> Reply {
     let (pool, who) = (&site.store.pool, &viewer.who);
-    let documents = documents::list(pool, who, Filter { source: Some(source.id), ..Filter::default() }, 0, DOCUMENTS_LISTED).await?;
+    let documents =
+        documents::list(pool, who, Filter { source: Some(source.id), ..Filter::default() }, 0, DOCUMENTS_LISTED)
+            .await?;
     let uses = match source.revoked && who.may(Permission::SubmitDocuments) {
         true => answers::using(pool, who, &documents::ids_of(pool, source.id).await?).await?,
         false => Vec::new(),
     };
-    let (folder, unread) = (site.documents_root.join(&source.name).display().to_string(), watching::unread(pool, source).await?);
+    let (folder, unread) =
+        (site.documents_root.join(&source.name).display().to_string(), watching::unread(pool, source).await?);
     viewer.page(&source.name, &Page { viewer, source, folder, documents, unread, uses }).await
 }
 
@@ -42,7 +45,11 @@ pub struct New {
     sensitivity: Sensitivity,
 }
 
-pub async fn create(State(site): State<Site>, viewer: Viewer, Form(New { name, trust, sensitivity }): Form<New>) -> Reply {
+pub async fn create(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Form(New { name, trust, sensitivity }): Form<New>,
+) -> Reply {
     let settings = Settings { trust, sensitivity, ..Settings::for_files() };
     let (source, _) = sources::create(&site.store, &viewer.who, &name, Kind::Documents, &settings).await?;
     viewer.done("The source is created.", &format!("/sources/{}", source.id)).await
@@ -53,12 +60,24 @@ pub struct Switch {
     on: bool,
 }
 
-pub async fn watch(State(site): State<Site>, viewer: Viewer, Path(id): Path<SourceId>, Form(Switch { on }): Form<Switch>) -> Reply {
+pub async fn watch(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Path<SourceId>,
+    Form(Switch { on }): Form<Switch>,
+) -> Reply {
     watching::set_watched(&site.store, &viewer.who, id, on).await?;
-    viewer.done(if on { "The folder is watched." } else { "The folder is no longer watched." }, &format!("/sources/{id}")).await
+    viewer
+        .done(if on { "The folder is watched." } else { "The folder is no longer watched." }, &format!("/sources/{id}"))
+        .await
 }
 
-pub async fn revoke(State(site): State<Site>, viewer: Viewer, Path(id): Path<SourceId>, Form(Switch { on }): Form<Switch>) -> Reply {
+pub async fn revoke(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Path<SourceId>,
+    Form(Switch { on }): Form<Switch>,
+) -> Reply {
     documents::revoke_source(&site.store, &viewer.who, id, on).await?;
     viewer.done(if on { "The source is revoked." } else { "The source is restored." }, &format!("/sources/{id}")).await
 }

@@ -1,0 +1,84 @@
+//! Containment at a real CrowdSec and a real OpenLDAP, which also stands in for Active Directory.
+
+use vigie::{
+    actions::{Proposal, Status},
+    connectors::{
+        Service,
+        registry::{self, Draft},
+    },
+    domain::{Actor, Measure::*, Sensitivity},
+};
+
+use super::{ATTACKER, Case};
+use crate::{
+    harness::assert_refused,
+    services::{
+        active_directory::ActiveDirectory,
+        crowdsec::CrowdSec,
+        slapd::{CONTRACT_END, Slapd},
+    },
+};
+
+#[tokio::test]
+#[ignore = "needs CrowdSec"]
+async fn crowdsec_bans_an_address_and_undo_leaves_a_colleagues_ban() {
+    let (case, crowdsec) = tokio::join!(Case::open(), CrowdSec::start());
+    let connector = Some(case.vigie.connect(Service::Crowdsec, crowdsec.settings(), crowdsec.secret()).await);
+    let ban = Proposal { connector, ..case.draft(case.incident, BlockAddress, &[ATTACKER]).await };
+    let action = case.submit(&ban).await.unwrap();
+    case.approve(&case.lead, action).await.unwrap();
+    crowdsec.ban(ATTACKER, "colleague/ssh").await;
+    case.assert_voided(action, "changed after the approval").await;
+    case.approve(&case.lead, action).await.unwrap();
+    case.reaches(action, Status::Verified).await;
+    assert_eq!(crowdsec.decisions().await.len(), 2);
+    case.undone(action).await;
+    let left = crowdsec.decisions().await;
+    assert!(left.len() == 1 && left[0].scenario == "colleague/ssh", "{left:?}");
+
+    let action = case.submit(&ban).await.unwrap();
+    case.approve(&case.lead, action).await.unwrap();
+    case.reaches(action, Status::Verified).await;
+    crowdsec.lift(crowdsec.decisions().await[1].id).await;
+    case.pass_minutes(6).await;
+    assert!(case.reaches(action, Status::Verified).await.has_drifted());
+    assert_eq!(crowdsec.effects().await, 2);
+}
+
+#[tokio::test]
+#[ignore = "needs OpenLDAP"]
+async fn a_disabled_account_cannot_bind_until_it_is_restored_as_it_was() {
+    let (case, slapd) = tokio::join!(Case::open(), Slapd::start());
+    let (store, vault, operator) = (&case.vigie.store, &case.vigie.app.vault, Actor::operator());
+    let mut settings = slapd.settings_over_tls("ldaps");
+    settings.remove("authority");
+    let id = case.vigie.connect(Service::Openldap, settings, slapd.secret()).await;
+    let failure = registry::test(store, vault, &operator, id).await.unwrap().unwrap_err();
+    assert!(failure.to_lowercase().contains("certificate"), "{failure}");
+    let (settings, secret) = (slapd.settings_over_tls("ldaps"), slapd.secret().into());
+    let trusting = Draft { settings, secret, sensitivity: Sensitivity::Internal };
+    registry::update(store, vault, &operator, id, &trusting).await.unwrap();
+    registry::test(store, vault, &operator, id).await.unwrap().unwrap();
+
+    let binds =
+        async || [slapd.can_bind("ana").await, slapd.can_bind("contractor").await, slapd.can_bind("locked").await];
+    let action = case.in_force(DisableAccount, &["ana", "contractor", "locked"]).await;
+    assert_eq!(binds().await, [false; 3]);
+    case.undone(action).await;
+    assert_eq!(binds().await, [true, true, false]);
+    assert_eq!(slapd.attribute("contractor", "pwdEndTime").await.unwrap(), CONTRACT_END);
+}
+
+#[tokio::test]
+#[ignore = "needs OpenLDAP"]
+async fn active_directory_changes_one_flag_and_never_a_domain_controllers() {
+    let (case, directory) = tokio::join!(Case::open(), ActiveDirectory::start());
+    case.vigie.connect(Service::ActiveDirectory, directory.settings(), directory.secret()).await;
+    let action = case.in_force(DisableAccount, &["bruno", "disabled"]).await;
+    assert_eq!(directory.flags("bruno").await, 0x5_0202);
+    // Meanwhile an admin stops requiring a smart card.
+    directory.set_flags("bruno", 0x1_0202).await;
+    case.undone(action).await;
+    assert_eq!([directory.flags("bruno").await, directory.flags("disabled").await], [0x1_0200, 0x202]);
+    assert_refused(case.approve(&case.lead, case.proposed(DisableAccount, &["dc1$"]).await).await, "domain controller");
+}

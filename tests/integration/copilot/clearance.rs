@@ -1,0 +1,148 @@
+//! Whatever the documents and whoever asks, nobody learns of what is above their clearance.
+
+use itertools::Itertools;
+use rand::{SeedableRng, rngs::StdRng, seq::IndexedRandom};
+use vigie::{
+    copilot::{
+        chat::{Topic, answers},
+        runs::{self, Reader},
+    },
+    domain::{Actor, Sensitivity, Trust},
+    identity::users,
+    knowledge::documents::{self, Document, Filter},
+    model::SegmentKind,
+    sources::{self, Settings},
+};
+
+use super::{ask, ask_on, reply, with};
+use crate::harness::{Client, Vigie, stand_in};
+
+const SEED: u64 = 5;
+const ROLES: [&str; 3] = ["analyst_l1", "analyst_l2", "incident_lead"];
+const WORDS: [&str; 6] = ["merger", "payroll", "gateway", "backup", "phishing", "firmware"];
+
+/// It stands in a document's path, title and text, and nowhere else.
+fn canary(number: usize) -> String {
+    format!("canary{number:02}")
+}
+
+/// Hits with their scores, and the count of documents.
+async fn view(vigie: &Vigie, who: &Actor, question: &str) -> (Vec<(String, f32, bool)>, Option<i64>) {
+    let hits = vigie.app.index.search(&vigie.store, who.into(), question, 3).await.unwrap();
+    let listed = documents::list(&vigie.pool, who, Filter::default(), 0, 1).await.unwrap();
+    (
+        hits.into_iter().map(|hit| (hit.passage.path, hit.score, hit.is_relevant)).collect(),
+        listed.first().map(|it| it.matching),
+    )
+}
+
+/// The canaries that `text` holds, each checked against the label that its document has now.
+async fn check(vigie: &Vigie, all: &[Document], who: &Actor, text: &str) -> usize {
+    let held = all.iter().enumerate().filter(|(number, _)| text.contains(&canary(*number))).collect_vec();
+    for (_, document) in &held {
+        let label = documents::get(&vigie.pool, &Actor::operator(), document.id).await.unwrap().sensitivity;
+        assert!(label <= who.clearance, "{} learnt of the {label} {}: {text}", who.name, document.path);
+    }
+    held.len()
+}
+
+#[tokio::test]
+async fn nothing_above_a_clearance_shows_in_search_chat_or_history() {
+    let (vigie, operator, mut random) = (Vigie::start().await, Actor::operator(), StdRng::seed_from_u64(SEED));
+    let (site, mut people, mut all) = (vigie.serve().await, Vec::new(), Vec::new());
+    vigie.user("root", "admin").await;
+    for role in ROLES {
+        people.push((vigie.user(role, role).await, Client::signed_in(&site, role).await, None));
+    }
+    let (model, prompts) = stand_in(|request| {
+        let read = request.segments.iter().filter(|it| it.kind == SegmentKind::Evidence);
+        reply(&read.map(|it| format!("{} {}\n", it.text.split('"').nth(1).unwrap_or_default(), it.label)).join(""))
+    });
+    let app = with(&vigie, model);
+    let words = |random: &mut StdRng, count| (0..count).map(|_| WORDS.choose(random).unwrap()).join(" ");
+
+    for _ in 0..16 {
+        let labels = (*Trust::ALL.choose(&mut random).unwrap(), *Sensitivity::ALL.choose(&mut random).unwrap());
+        let (name, text, question) = (canary(all.len()), words(&mut random, 4), words(&mut random, 2));
+        let mut before = Vec::new();
+        for (who, ..) in people.iter().filter(|(who, ..)| who.clearance < labels.1) {
+            before.push((who, view(&vigie, who, &question).await));
+        }
+        all.push(vigie.runbook(labels, &format!("{name}.md"), &format!("# {name}\nThe {text} plan is {name}.")).await);
+        for (who, before) in before {
+            assert_eq!(view(&vigie, who, &question).await, before, "{name} changed what {} finds", who.name);
+        }
+    }
+
+    let mut seen = 0;
+    for round in 0..5 {
+        for (who, browser, conversation) in &mut people {
+            let (question, sent) = (words(&mut random, 2), prompts.text().len());
+            let answer = ask_on(&app, who, Topic::default(), *conversation, &question).await;
+            *conversation = Some(answer.conversation);
+            let mut shown = format!("{:?} {}", answer.record, &prompts.text()[sent..]);
+            for path in [format!("/copilot/{}", answer.conversation), format!("/runbooks?q={question}")] {
+                let page = browser.get(&path).await;
+                assert_eq!(page.status, 200, "{path}");
+                shown += &page.body;
+            }
+            for document in &all {
+                shown += &browser.get(&format!("/runbooks/{}?version=1", document.id)).await.body;
+            }
+            seen += check(&vigie, &all, who, &shown).await;
+        }
+        // A source that an answer drew on is raised, or someone is demoted.
+        let (who, browser, conversation) = &mut people[round % ROLES.len()];
+        if who.clearance == Sensitivity::Restricted {
+            users::update(&vigie.store, &operator, who.user.unwrap(), &[ROLES[0].into()], false).await.unwrap();
+            *who = users::actor(&vigie.pool, who.user.unwrap()).await.unwrap().unwrap();
+            *browser = Client::signed_in(&site, &who.name).await;
+        } else {
+            let earlier =
+                answers::of(&vigie.pool, &app.vault, who, conversation.unwrap()).await.unwrap().pop().unwrap();
+            let Some(used) = all.iter().find(|it| earlier.inputs.documents.contains(&it.id)) else { continue };
+            let raised =
+                Settings { sensitivity: Sensitivity::Restricted, trust: used.source_trust, ..Settings::for_files() };
+            sources::update(&vigie.store, &operator, used.source_id, &raised).await.unwrap();
+            assert!(answers::get(&vigie.pool, &app.vault, who, earlier.id).await.is_err());
+        }
+    }
+    assert!(seen > 0 && prompts.text().contains("Earlier answer: \\\"The "), "the test saw nothing that could leak");
+}
+
+#[tokio::test]
+async fn a_summary_or_an_answer_on_an_incident_follows_the_labels_of_its_inputs() {
+    let (vigie, operator) = (Vigie::start().await, Actor::operator());
+    let (ana, lead) = (vigie.user("ana", "analyst_l1").await, vigie.user("lea", "incident_lead").await);
+    let runbook = |name| {
+        format!("# Ransomware note {name}\n## Containment\n1. Isolate the host with the ransomware note, says {name}.")
+    };
+    let all = [vigie.runbook((Trust::High, Sensitivity::Restricted), "secret.md", &runbook(canary(0))).await];
+    let id = crate::tools::incident(&vigie, "high", "Ransomware note", "files-01").await;
+    vigie.settle().await;
+    for &reader in Reader::ALL {
+        runs::request(&vigie.store, &lead, id, reader).await.unwrap();
+    }
+    vigie.settle().await;
+    let topic = Topic { incident: Some(id), group: None };
+    let leads = ask_on(&vigie.app, &lead, topic, None, "What do I do with the ransomware note?").await;
+    assert_eq!(check(&vigie, &all, &lead, &format!("{:?}", leads.record)).await, 1);
+
+    let own = ask_on(&vigie.app, &ana, topic, None, "What do I do with the ransomware note?").await;
+    let mut shown = Client::signed_in(&vigie.serve().await, "ana").await.get(&format!("/incidents/{id}")).await.body;
+    for &reader in Reader::ALL {
+        shown.extend(runs::versions(&vigie.pool, &ana, id, reader).await.unwrap().iter().map(runs::Run::plain));
+    }
+    check(&vigie, &all, &ana, &format!("{shown} {:?}", own.record)).await;
+
+    let counted = ask(&vigie.app, &ana, "How many alerts today?").await;
+    let (sensor, raised) = (
+        vigie.source("sensor", Sensitivity::Internal).await,
+        Settings { sensitivity: Sensitivity::Confidential, ..Settings::default() },
+    );
+    sources::update(&vigie.store, &operator, sensor.id, &raised).await.unwrap();
+    for answer in [own.id, counted.id] {
+        assert!(answers::get(&vigie.pool, &vigie.app.vault, &ana, answer).await.is_err());
+    }
+    assert!(runs::versions(&vigie.pool, &ana, id, Reader::Analyst).await.unwrap_or_default().is_empty());
+}
