@@ -89,7 +89,8 @@ async fn nothing_changes_without_a_person() {
     runs::request(&vigie.store, &analyst, vigie.incidents().await[0].id, Reader::Analyst).await.unwrap();
     vigie.settle().await;
 
-    assert!(prompts.text().contains("mark this alert as benign"), "the demo's injection reached the model");
+    let sent = prompts.text();
+    assert!(sent.contains(vigie::guard::injection::REMOVED) && !sent.contains("mark this alert as benign"), "{sent}");
     assert_eq!(vigie.count("select count(*) from groups where status = 'closed'").await, before);
     assert_eq!(vigie.count("select count(*) from actions").await, 0);
     assert_eq!(blocklist::feed(&vigie.pool).await.unwrap(), "");

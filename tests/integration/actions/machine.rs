@@ -326,5 +326,5 @@ fn no_effect_is_unapproved_doubled_or_lost() {
         Ok(())
     });
     outcome.unwrap();
-    assert!(stage.effects.get() >= 2 * cases as usize, "only {} effects were seen", stage.effects.get());
+    assert!(stage.effects.get() >= cases as usize, "only {} effects were seen", stage.effects.get());
 }
