@@ -21,7 +21,7 @@ static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The stems of the telling words, in order.
 pub fn stems(text: &str, language: Language) -> Vec<String> {
-    let telling = text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 1);
+    let telling = text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.chars().count() > 1);
     let telling = telling.filter(|word| !language::is_common(&language::fold(word))).join(" ");
     let mut analyzer = TextAnalyzer::builder(SimpleTokenizer::default())
         .filter(RemoveLongFilter::limit(40))
