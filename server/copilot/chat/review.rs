@@ -15,15 +15,14 @@ use crate::{
         claims::Standing,
         grounding::{self, Cited},
         output::{self, Hazard},
-        regulated,
+        pattern, regulated,
     },
 };
 
 const MAX_LINE_CHARS: usize = 4000;
 const MOST_SENTENCES: usize = 12;
 
-static URL: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"https?://[^\s<>"'()\[\]]*[^\s<>"'()\[\].,;:!?]"#).expect("the pattern is valid"));
+static URL: LazyLock<Regex> = LazyLock::new(|| pattern(r#"https?://[^\s<>"'()\[\]]*[^\s<>"'()\[\].,;:!?]"#));
 
 impl Run<'_> {
     /// Adds what passes to the answer, and says what did not. An error is a reason to discard the whole answer.
