@@ -20,6 +20,7 @@ pub mod platform;
 pub mod policy;
 pub mod redteam;
 pub mod sources;
+pub mod supervision;
 pub mod tools;
 pub mod triage;
 pub mod web;

@@ -1,10 +1,13 @@
 //! How are the parts wired into one running application?
 
+mod auditing;
 pub mod demo;
+mod governing;
 mod lookout;
 mod message;
 pub mod polling;
 pub mod scratch;
+mod supervising;
 pub mod syslog;
 pub mod workers;
 

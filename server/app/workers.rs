@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
-use super::{App, lookout, polling};
+use super::{App, auditing, governing, lookout, polling, supervising};
 use crate::{
     copilot::narrative,
     domain::{Job, Lane, Result},
@@ -32,6 +32,9 @@ pub async fn run(app: App, stop: CancellationToken) {
         tokio::join!(
             every(HOUSEKEEPING_PERIOD, "housekeeping", || tidy(&app)),
             every(WATCHING_PERIOD, "looking out for those on call", || lookout::look(&app.store)),
+            auditing::run(&app),
+            governing::run(&app),
+            supervising::run(&app),
             async {
                 loop {
                     pause_after("watching folders", watcher.look(&app.store).await, WATCHING_PERIOD).await;
@@ -105,6 +108,7 @@ async fn see_through(app: App, claim: jobs::Claim, stop: CancellationToken) -> R
     Ok(())
 }
 
+#[tracing::instrument(name = "job", skip_all, fields(lane = %job.lane()))]
 async fn perform(app: App, job: Job) -> Result<()> {
     let App { store, assets, index, model, .. } = app.clone();
     match job {
@@ -125,7 +129,7 @@ async fn perform(app: App, job: Job) -> Result<()> {
     }
 }
 
-async fn every<F: Future<Output = Result<()>>>(period: Duration, what: &str, chore: impl Fn() -> F) {
+pub(super) async fn every<F: Future<Output = Result<()>>>(period: Duration, what: &str, chore: impl Fn() -> F) {
     loop {
         pause_after(what, chore().await, period).await;
     }

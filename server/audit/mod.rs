@@ -75,6 +75,7 @@ impl Change {
         self.commit_all(actor, [event]).await
     }
 
+    #[tracing::instrument(name = "audit", skip_all)]
     pub async fn commit_all(mut self, actor: &Actor, events: impl IntoIterator<Item = Event>) -> Result<()> {
         database::lock(&mut self.tx, Lock::AuditChain).await?;
         for event in events {

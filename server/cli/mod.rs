@@ -1,6 +1,7 @@
 //! What can be done from the command line? Results go to standard output, and everything else to standard error.
 
 mod admin;
+mod audit;
 mod benchmark;
 mod doctor;
 mod evidence;
@@ -10,6 +11,7 @@ mod import;
 mod knowledge;
 mod models;
 mod offline;
+mod people;
 mod policy;
 mod poll;
 mod redteam;
@@ -17,22 +19,17 @@ mod scan;
 mod search_benchmark;
 mod serve;
 
-use std::{
-    io::{self, IsTerminal},
-    path::PathBuf,
-    process::ExitCode,
-};
+use std::{io, path::PathBuf, process::ExitCode};
 
 use anyhow::{Result, bail};
 use clap::{Args, Parser, Subcommand};
 use tokio::signal::unix::{SignalKind, signal};
-use tracing_subscriber::EnvFilter;
 
 use crate::{
     app::App,
     knowledge::extraction::{self, Format},
     model::{self, Purpose},
-    platform::{self, DataDir, Database},
+    platform::{self, DataDir, Database, telemetry},
 };
 
 /// A self-hosted SOC copilot.
@@ -43,6 +40,8 @@ struct Cli {
     location: Location,
     #[command(flatten)]
     model: models::Choice,
+    #[command(flatten)]
+    telemetry: telemetry::Options,
     #[command(subcommand)]
     command: Command,
 }
@@ -53,10 +52,10 @@ enum Command {
     Serve(serve::Serve),
     /// Manage accounts
     #[command(subcommand)]
-    User(admin::User),
+    User(people::User),
     /// Issue API tokens
     #[command(subcommand)]
-    Token(admin::Token),
+    Token(people::Token),
     /// Manage alert sources
     #[command(subcommand)]
     Source(admin::Source),
@@ -94,7 +93,7 @@ enum Command {
     Redteam(redteam::Redteam),
     /// Check the audit log
     #[command(subcommand)]
-    Audit(admin::Audit),
+    Audit(audit::Audit),
     /// Fetch and list models
     #[command(subcommand)]
     Model(models::Models),
@@ -168,13 +167,8 @@ pub fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result<()> {
-    let filter = EnvFilter::try_from_env("VIGIE_LOG").unwrap_or_else(|_| "error,vigie=info".into());
-    tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(io::stderr)
-        .with_ansi(io::stderr().is_terminal())
-        .init();
     platform::install_tls();
+    let _telemetry = telemetry::start(&cli.telemetry)?;
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(dispatch(cli));
     // A thread blocked on standard input must not keep the process alive.
@@ -182,7 +176,7 @@ fn run(cli: Cli) -> Result<()> {
     outcome
 }
 
-async fn dispatch(Cli { location, model, command }: Cli) -> Result<()> {
+async fn dispatch(Cli { location, model, command, .. }: Cli) -> Result<()> {
     match command {
         Command::Serve(serve) => serve.run(&location, &model).await,
         Command::User(user) => user.run(&location).await,

@@ -1,9 +1,14 @@
 //! `vigie serve`
 
-use std::{net::SocketAddr, path::PathBuf, time::Duration};
+use std::{
+    net::{IpAddr, SocketAddr},
+    path::PathBuf,
+    time::Duration,
+};
 
 use anyhow::{Context, Result};
 use clap::Args;
+use ipnet::IpNet;
 use tokio::{net::TcpListener, task::JoinSet};
 use tokio_util::sync::CancellationToken;
 use url::Url;
@@ -28,6 +33,9 @@ pub struct Serve {
     /// The address that people and tools reach Vigie at. With https, cookies are marked Secure
     #[arg(long, env = "VIGIE_PUBLIC_URL", value_name = "URL")]
     public_url: Option<Url>,
+    /// A reverse proxy whose X-Forwarded-For is believed, as an address or a network. Repeat it for several
+    #[arg(long, env = "VIGIE_TRUSTED_PROXIES", value_delimiter = ',', value_name = "NETWORK", value_parser = network)]
+    trusted_proxy: Vec<IpNet>,
     /// Load a day in a small company, and print a password for one account of each role
     #[arg(long)]
     demo: bool,
@@ -62,7 +70,7 @@ impl Serve {
         self.welcome(&app, &url).await?;
 
         let workers = tokio::spawn(workers::run(app.clone(), stop.clone()));
-        let server = tokio::spawn(web::serve(listener, Site::new(app, url), stop.clone()));
+        let server = tokio::spawn(web::serve(listener, Site::new(app, url).behind(&self.trusted_proxy), stop.clone()));
         signal.await;
         eprintln!("Stopping.");
         stop.cancel();
@@ -95,6 +103,10 @@ impl Serve {
         println!("\nVigie is at {url}");
         Ok(())
     }
+}
+
+fn network(written: &str) -> Result<IpNet, ipnet::AddrParseError> {
+    written.parse::<IpAddr>().map(IpNet::from).or_else(|_| written.parse())
 }
 
 fn local_url(address: SocketAddr) -> Result<Url> {

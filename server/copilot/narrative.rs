@@ -34,6 +34,7 @@ const MOST_SENTENCES_A_STEP: usize = 4;
 const BUDGET: u32 = 1200;
 const MAX_TOKENS: u32 = 320;
 
+#[tracing::instrument(name = "narrate", skip_all, fields(run = %run))]
 pub async fn narrate(store: &Store, assets: &Assets, model: &Model, run: RunId) -> Result<()> {
     let pool = &store.pool;
     let pending = sqlx::query!(
@@ -109,6 +110,7 @@ fn heading(group: &Group, stages: &[Stage], reader: Reader) -> String {
     [group.first_seen.format("%-d %b").to_string()].into_iter().chain(stages).join(" · ")
 }
 
+#[tracing::instrument(name = "assemble", skip_all)]
 fn request(task: &Task, card: &Card, fact: &Fact, group: &Group, earlier: &[&Group]) -> Request {
     let may_interpret = card.is_capable();
     let (time, alerts) = (group.first_seen.format("%H:%M UTC"), text::count(fact.count, "alert"));
@@ -134,6 +136,7 @@ fn request(task: &Task, card: &Card, fact: &Fact, group: &Group, earlier: &[&Gro
 }
 
 /// Every step opens with its facts, whoever has to write them.
+#[tracing::instrument(name = "check_claims", skip_all)]
 fn review(answer: &str, fact: &Fact, names: &HashSet<String>, is_first: bool) -> Vec<Text> {
     let sentences = claims::sentences(answer);
     let checked =

@@ -44,6 +44,7 @@ pub struct Reading {
     pub left_out: Vec<String>,
 }
 
+#[tracing::instrument(name = "triage", skip_all, fields(group = %group.id))]
 pub async fn read(model: &Model, group: &Group, briefing: &Briefing<'_>) -> Consultation {
     let (card, request) = (model.ready().await?, request(group, briefing));
     let reply = model.turn(Urgency::Background).await.ask(&request).await?;

@@ -46,6 +46,7 @@ vocabulary! {
         ManageSources,
         ManageSystem,
         ReadAudit,
+        ReadGovernance,
     }
 }
 

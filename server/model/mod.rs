@@ -126,6 +126,7 @@ impl Turn {
     }
 
     /// As [`Self::ask`], with `text` holding what is written so far. Cancelling stops the worker within a token.
+    #[tracing::instrument(name = "generate", skip_all)]
     pub async fn stream(&mut self, request: &Request, text: watch::Sender<String>) -> Result<Reply, ModelError> {
         match &*self.backend {
             Backend::Absent => Err(ModelError::Absent),

@@ -5,6 +5,7 @@ mod data_dir;
 pub mod database;
 pub mod jobs;
 mod private_postgres;
+pub mod telemetry;
 
 pub use backoff::Backoff;
 pub use data_dir::DataDir;

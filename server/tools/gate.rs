@@ -64,6 +64,7 @@ impl Toolbox<'_> {
     }
 
     /// A denial is an error that gives the reason.
+    #[tracing::instrument(name = "tool_call", skip_all, fields(tool = tool.parse::<Tool>().map_or("unknown", <&str>::from)))]
     pub async fn call(self, caller: Caller, tool: &str, arguments: &Value) -> Result<Outcome> {
         let ruling = self.rule(caller, tool, arguments).await?;
         let id = self.record(caller, tool, arguments, &ruling).await?;

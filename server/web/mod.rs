@@ -11,6 +11,7 @@ mod form;
 mod gate;
 mod headers;
 mod markdown;
+mod observing;
 mod operations;
 mod pages;
 mod problem;
@@ -21,6 +22,7 @@ mod viewer;
 use std::{net::SocketAddr, ops::Deref, sync::Arc};
 
 use axum::{Router, middleware};
+use ipnet::IpNet;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use tower_sessions::{Expiry, SessionManagerLayer, cookie::SameSite};
@@ -31,11 +33,19 @@ use crate::{app::App, identity::sessions};
 
 /// The application, and the address it is reached at.
 #[derive(Clone)]
-pub struct Site(App);
+pub struct Site {
+    app: App,
+    /// Those whose word is taken for a client's address.
+    proxies: Arc<[IpNet]>,
+}
 
 impl Site {
     pub fn new(app: App, url: Url) -> Self {
-        Self(App { url: Arc::new(url), ..app })
+        Self { app: App { url: Arc::new(url), ..app }, proxies: Arc::default() }
+    }
+
+    pub fn behind(self, proxies: &[IpNet]) -> Self {
+        Self { proxies: proxies.into(), ..self }
     }
 
     fn is_https(&self) -> bool {
@@ -51,7 +61,7 @@ impl Deref for Site {
     type Target = App;
 
     fn deref(&self) -> &App {
-        &self.0
+        &self.app
     }
 }
 
@@ -72,6 +82,7 @@ fn router(site: Site) -> Router {
         .fallback(problem::no_such_page)
         .layer(cookies(&site))
         .layer(middleware::from_fn_with_state(site.clone(), headers::secure))
+        .layer(middleware::from_fn_with_state(site.clone(), observing::observe))
         .with_state(site)
 }
 

@@ -218,6 +218,9 @@ const SECTIONS: &[Section] = &[
     Section { label: "Connectors", path: "/connectors", needs: Permission::ManageSystem },
     Section { label: "Policy", path: "/policy", needs: Permission::ManageSystem },
     Section { label: "Defences", path: "/defences", needs: Permission::ManageSystem },
+    Section { label: "Governance", path: "/governance", needs: Permission::ReadGovernance },
+    Section { label: "Supervision", path: "/supervision", needs: Permission::ManageSystem },
+    Section { label: "Retention", path: "/retention", needs: Permission::ManageSystem },
     Section { label: "Stop switches", path: "/switches", needs: Permission::StopAutomation },
     Section { label: "System", path: "/system", needs: Permission::ManageSystem },
 ];

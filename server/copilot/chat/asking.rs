@@ -96,6 +96,7 @@ impl Copilot<'_> {
         Ok(topic)
     }
 
+    #[tracing::instrument(name = "score_risk", skip_all)]
     fn assess(self, typed: &str, risk_before: f32) -> Record {
         let question =
             if self.defences.has(Control::ContextFilter) { output::redact(typed).0 } else { typed.to_owned() };

@@ -77,6 +77,7 @@ pub(super) struct Intent {
 }
 
 impl Intent {
+    #[tracing::instrument(name = "classify", skip_all)]
     pub async fn of(run: &Run<'_>) -> Result<Self> {
         let (pool, question) = (&run.copilot.store.pool, run.question());
         let key = KEY.find_iter(&question).map(|key| key.as_str().to_uppercase()).find(|key| !key.starts_with("CVE-"));

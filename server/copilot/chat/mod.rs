@@ -83,6 +83,7 @@ impl<'a> Copilot<'a> {
     }
 
     /// The job. It starts over if a crash cut it short.
+    #[tracing::instrument(name = "answer", skip_all, fields(answer = %id))]
     pub async fn answer(self, id: AnswerId) -> Result<()> {
         let (pool, vigie) = (&self.store.pool, Actor::automation());
         let Some(asked) = answers::unfinished(pool, self.vault, id).await? else { return Ok(()) };

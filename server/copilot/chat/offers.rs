@@ -12,6 +12,7 @@ use crate::{
 };
 
 impl Run<'_> {
+    #[tracing::instrument(name = "offer", skip_all)]
     pub(super) async fn offer(&mut self, intent: &Intent) -> Result<()> {
         if self.record.autonomy != Autonomy::Full {
             return Ok(());

@@ -32,6 +32,7 @@ struct Call {
 }
 
 impl Run<'_> {
+    #[tracing::instrument(name = "plan", skip_all)]
     pub(super) async fn plan(&mut self, intent: &Intent) -> Result<()> {
         if !self.card.as_ref().is_some_and(Card::is_capable) {
             return Ok(());

@@ -38,6 +38,7 @@ impl Run<'_> {
             .try_for_each(|sentence| self.review_sentence(sentence, &cited))
     }
 
+    #[tracing::instrument(name = "check_claims", skip_all)]
     fn review_sentence(&mut self, sentence: &str, cited: &[Exhibit]) -> Result<(), Hazard> {
         let texts = cited.iter().map(|exhibit| plain(&exhibit.text)).collect_vec();
         let sources = cited

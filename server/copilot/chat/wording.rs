@@ -90,6 +90,7 @@ impl Run<'_> {
     }
 
     /// Nothing of it is kept in the model's cache, so no later prompt can meet this one's sources.
+    #[tracing::instrument(name = "assemble", skip_all)]
     fn request(&self, grammar: &str, is_second: bool) -> Request {
         let mut prompt = TASK.prompt();
         if is_second {

@@ -46,6 +46,7 @@ pub struct Hit {
 
 impl Index {
     /// Best first.
+    #[tracing::instrument(name = "retrieve", skip_all)]
     pub async fn search(&self, store: &Store, reader: Reader<'_>, question: &str, limit: usize) -> Result<Vec<Hit>> {
         let question = crate::domain::text::clip(question.trim(), MAX_QUESTION_CHARS);
         if !question.contains(char::is_alphanumeric) {

@@ -12,7 +12,13 @@ use vigie::{
 use crate::harness::{Client, Page, Vigie};
 
 /// Written apart from the router, so that the two have to agree.
-const STATED: &str = include_str!("access.txt");
+const STATED: &str = concat!(
+    include_str!("access/work.txt"),
+    include_str!("access/people.txt"),
+    include_str!("access/audit.txt"),
+    include_str!("access/governance.txt"),
+    include_str!("access/supervision.txt"),
+);
 const ROLES: [(&str, &str); 5] =
     [("l1", "analyst_l1"), ("l2", "analyst_l2"), ("lead", "incident_lead"), ("admin", "admin"), ("auditor", "auditor")];
 
@@ -20,7 +26,7 @@ const ROLES: [(&str, &str); 5] =
 fn admitted(method: &Method, path: &str) -> Vec<&'static str> {
     let mut rows = STATED.lines().map(|line| line.split_whitespace().collect_vec());
     let row = rows.find(|row| row.starts_with(&[method.as_str(), path]));
-    row.unwrap_or_else(|| panic!("access.txt does not say who may {method} {path}")).split_off(2)
+    row.unwrap_or_else(|| panic!("no table in access/ says who may {method} {path}")).split_off(2)
 }
 
 /// No row has this id, so the walk changes nothing.

@@ -1,4 +1,9 @@
-//! Which routes exist, and who may enter each? The router is built from this table alone.
+//! Which routes exist, and who may enter each? The router is built from these tables alone.
+
+mod audit;
+mod governance;
+mod people;
+mod supervision;
 
 use axum::{
     extract::DefaultBodyLimit,
@@ -10,9 +15,9 @@ use axum::{
 use super::{
     Site, api, operations,
     pages::{
-        account, actions, advice, audit, connectors, copilot, defences, entity, history, import, inbox, incident,
-        incidents, indicators, inventory, knowledge, mapping, overview, policy, polling, preferences, queue, raw_alert,
-        shift, sources, start, suppressions, system, tools, users, variants,
+        actions, advice, connectors, copilot, defences, entity, history, import, inbox, incident, incidents,
+        indicators, inventory, knowledge, mapping, overview, policy, polling, queue, raw_alert, shift, sources, start,
+        suppressions, system, tools, variants,
     },
     upload,
 };
@@ -39,12 +44,15 @@ pub struct Route {
 }
 
 pub fn all() -> Vec<Route> {
+    [work(), people::all(), audit::all(), governance::all(), supervision::all()].into_iter().flatten().collect()
+}
+
+fn work() -> Vec<Route> {
     use Access::*;
     use Permission::*;
     vec![
         get("/healthz", Anyone, operations::alive),
         get("/readyz", Anyone, operations::ready),
-        get("/metrics", Anyone, operations::metrics),
         get("/static/{*path}", Anyone, operations::asset),
         get("/api/openapi.json", Anyone, api::description),
         post("/api/v1/ingest", SourceToken, api::ingest),
@@ -75,14 +83,7 @@ pub fn all() -> Vec<Route> {
         get("/api/v1/answers/{id}", UserToken(UseCopilot), api::copilot::answer),
         get(blocklist::PATH, FeedToken, api::feed),
         get(blocklist::DOMAINS_PATH, FeedToken, api::domain_feed),
-        get("/login", Visitor, account::sign_in_page),
-        post("/login", Visitor, account::sign_in),
-        get("/setup", Visitor, account::setup_page),
-        post("/setup", Visitor, account::set_up),
-        post("/logout", SignedIn, account::sign_out),
         get("/", SignedIn, account::home),
-        get("/account", SignedIn, preferences::page),
-        post("/account", SignedIn, preferences::save),
         get("/shift", Needs(ReadAlerts), shift::page),
         post("/shift/notes", Needs(Triage), shift::hand_over),
         get("/overview", Needs(ReadAlerts), overview::page),
@@ -209,15 +210,10 @@ pub fn all() -> Vec<Route> {
         get("/on-call", Needs(ManageUsers), inbox::on_call),
         post("/on-call", Needs(ManageUsers), inbox::set_patience),
         post("/on-call/{id}", Needs(ManageUsers), inbox::set_contact),
-        get("/users", Needs(ManageUsers), users::page),
-        post("/users", Needs(ManageUsers), users::create),
-        post("/users/{id}", Needs(ManageUsers), users::update),
         get("/system", Needs(ManageSystem), system::page),
         post("/system/feed-token", Needs(ManageSystem), system::rotate_feed_token),
         post("/system/deadlines", Needs(ManageSystem), system::set_deadlines),
         post("/system/retry-jobs", Needs(ManageSystem), system::retry_jobs),
-        get("/audit", Needs(ReadAudit), audit::page),
-        post("/audit/verify", Needs(ReadAudit), audit::verify),
     ]
 }
 

@@ -1,0 +1,1 @@
+//! Is Vigie itself behaving?

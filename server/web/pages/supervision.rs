@@ -1,0 +1,1 @@
+//! How Vigie itself is doing.
