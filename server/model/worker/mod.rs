@@ -52,6 +52,8 @@ fn message_only() -> impl for<'w> tracing_subscriber::fmt::FormatFields<'w> + Se
 }
 
 fn serve(file: &Path, purpose: Purpose) -> anyhow::Result<()> {
+    #[cfg(feature = "portable")]
+    llama_cpp_2::llama_backend::load_backends_from_path(&std::env::current_exe()?.with_file_name("../lib/vigie"));
     sandbox::enter().context("the model process could not give up its network access")?;
     let requests = read_requests();
 
