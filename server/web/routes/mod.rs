@@ -15,7 +15,7 @@ use axum::{
 use super::{
     Site, api, operations,
     pages::{
-        actions, advice, connectors, copilot, defences, entity, history, import, inbox, incident, incidents,
+        account, actions, advice, connectors, copilot, defences, entity, history, import, inbox, incident, incidents,
         indicators, inventory, knowledge, mapping, overview, policy, polling, queue, raw_alert, shift, sources, start,
         suppressions, system, tools, variants,
     },
