@@ -27,6 +27,7 @@ run_clippy() {
     cargo clippy --locked --all-targets -- -D warnings
 }
 
+source scripts/lib/disk.sh
 source scripts/lib/needs.sh
 source scripts/lib/opensearch.sh
 source scripts/lib/postgres.sh

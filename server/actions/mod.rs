@@ -7,6 +7,7 @@ mod proposal;
 pub mod review;
 mod step;
 mod targets;
+mod voiding;
 
 use chrono::TimeDelta;
 pub use decisions::{Approval, attest, reject, undo};
@@ -14,6 +15,7 @@ use itertools::Itertools;
 pub use proposal::Proposal;
 use sqlx::{PgConnection, PgExecutor, types::Json};
 pub use step::{State, Step};
+pub use voiding::void_after_restore;
 
 use crate::{
     assets::Assets,

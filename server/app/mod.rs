@@ -1,6 +1,7 @@
 //! How are the parts wired into one running application?
 
 mod auditing;
+pub mod backup;
 pub mod demo;
 mod governing;
 mod lookout;
@@ -33,9 +34,32 @@ use crate::{
     triage::{Desk, memory::Memory},
 };
 
+/// What one replica does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+pub enum Duties {
+    /// Both of the others
+    #[default]
+    All,
+    /// Pages and the API. It runs no job and loads no chat model
+    Web,
+    /// Jobs, polling and the model. It serves only /healthz, /readyz and /metrics
+    Worker,
+}
+
+impl Duties {
+    pub fn has_pages(self) -> bool {
+        self != Self::Worker
+    }
+
+    pub fn has_jobs(self) -> bool {
+        self != Self::Web
+    }
+}
+
 /// Cheap to clone.
 #[derive(Clone)]
 pub struct App {
+    pub duties: Duties,
     pub store: Store,
     pub assets: Assets,
     pub index: Index,
@@ -61,6 +85,7 @@ impl App {
         let store = Store::open(pool, data_dir).await?;
         review::sign_inherited(&store, data_dir).await?;
         Ok(Self {
+            duties: Duties::default(),
             store,
             assets: Assets::default(),
             index: Index::in_memory()?,

@@ -2,6 +2,7 @@
 
 mod admin;
 mod audit;
+mod backup;
 mod benchmark;
 mod doctor;
 mod evidence;
@@ -22,7 +23,7 @@ mod serve;
 use std::{io, path::PathBuf, process::ExitCode};
 
 use anyhow::{Result, bail};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::{
@@ -99,8 +100,14 @@ enum Command {
     Model(models::Models),
     /// Time the model's triage against the plain approach. Needs no database
     Benchmark(benchmark::Benchmark),
+    /// Save the database and the keys in one file. The server may be running
+    Backup(backup::Backup),
+    /// Load a backup into an empty database and data directory, with automation stopped
+    Restore(backup::Restore),
     /// Check the installation
     Doctor,
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
     #[command(hide = true)]
     ModelWorker {
         file: PathBuf,
@@ -125,7 +132,7 @@ struct Location {
 /// An application without a model or workers, which keeps the private Postgres running for as long as it lives.
 struct Installation {
     app: App,
-    _database: Database,
+    database: Database,
 }
 
 impl Location {
@@ -141,7 +148,7 @@ impl Location {
         let data_dir = self.data_dir()?;
         let database = Database::open(self.database_url(), &data_dir).await?;
         let app = App::open(database.pool.clone(), &data_dir, std::env::current_exe()?).await?;
-        Ok(Installation { app, _database: database })
+        Ok(Installation { app, database })
     }
 }
 
@@ -198,6 +205,14 @@ async fn dispatch(Cli { location, model, command, .. }: Cli) -> Result<()> {
         Command::Audit(audit) => interruptible(audit.run(&location)).await,
         Command::Model(models) => models.run().await,
         Command::Benchmark(benchmark) => benchmark.run(&model).await,
+        Command::Backup(backup) => interruptible(backup.run(&location)).await,
+        Command::Restore(restore) => interruptible(restore.run(&location)).await,
+        Command::Completions { shell } => {
+            // Buffered, as the generator panics on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "vigie", &mut script);
+            Ok(io::Write::write_all(&mut io::stdout(), &script)?)
+        }
         Command::Doctor => interruptible(doctor::run(&location, &model)).await,
         Command::ModelWorker { .. } | Command::ExtractionWorker { .. } => unreachable!("they run without a runtime"),
     }

@@ -15,7 +15,7 @@ use url::Url;
 
 use super::{Location, models::Choice};
 use crate::{
-    app::{App, demo, syslog, workers},
+    app::{App, Duties, backup, demo, syslog, workers},
     governance::trials,
     identity::setup,
     knowledge::Index,
@@ -36,6 +36,9 @@ pub struct Serve {
     /// A reverse proxy whose X-Forwarded-For is believed, as an address or a network. Repeat it for several
     #[arg(long, env = "VIGIE_TRUSTED_PROXIES", value_delimiter = ',', value_name = "NETWORK", value_parser = network)]
     trusted_proxy: Vec<IpNet>,
+    /// What this replica does, when several share one database
+    #[arg(long, env = "VIGIE_DUTIES", default_value = "all")]
+    duties: Duties,
     /// Load a day in a small company, and print a password for one account of each role
     #[arg(long)]
     demo: bool,
@@ -52,29 +55,35 @@ impl Serve {
         let signal = super::stop_signal()?;
         let data_dir = location.data_dir()?;
         let _sole_server = data_dir.claim_for_serving()?;
+        backup::refuse_if_half_restored(&data_dir)?;
         let listener =
             TcpListener::bind(&self.listen).await.with_context(|| format!("cannot listen on {}", self.listen))?;
         let url = self.public_url.clone().map_or_else(|| local_url(listener.local_addr()?), Ok)?;
         let installation = location.open().await?;
         let app = App {
             index: Index::on_disk(&data_dir.private_folder("index")?)?.with(choice.embedder()?),
-            model: choice.start()?,
+            duties: self.duties,
+            model: if self.duties.has_jobs() { choice.start()? } else { Model::absent() },
             documents_root: self.documents_root.clone().unwrap_or_else(|| installation.app.documents_root.clone()),
             url: url.clone().into(),
             trial: trials::Setup { model: choice.file(), database_url: location.database_url().map(str::to_owned) },
             ..installation.app.clone()
         };
-        tokio::spawn(report_model(app.model.clone()));
         let stop = CancellationToken::new();
-        let syslog = self.listen_for_syslog(&app, &stop).await?;
+        let mut tasks = self.listen_for_syslog(&app, &stop).await?;
         self.welcome(&app, &url).await?;
 
-        let workers = tokio::spawn(workers::run(app.clone(), stop.clone()));
-        let server = tokio::spawn(web::serve(listener, Site::new(app, url).behind(&self.trusted_proxy), stop.clone()));
-        signal.await;
-        eprintln!("Stopping.");
+        if self.duties.has_jobs() {
+            tokio::spawn(report_model(app.model.clone()));
+            tasks.spawn(workers::run(app.clone(), stop.clone()));
+        }
+        tasks.spawn(web::serve(listener, Site::new(app, url).behind(&self.trusted_proxy), stop.clone()));
+        tokio::select! {
+            () = signal => eprintln!("Stopping."),
+            never = installation.database.keep_running() => match never {},
+        }
         stop.cancel();
-        tokio::time::timeout(GRACE, async { tokio::join!(server, workers, syslog.join_all()) }).await.ok();
+        tokio::time::timeout(GRACE, tasks.join_all()).await.ok();
         Ok(())
     }
 
@@ -97,7 +106,9 @@ impl Serve {
             for account in accounts {
                 println!("  {:<10} {:<15} {}", account.name, account.role, account.password);
             }
-        } else if let Some(token) = setup::invite(&app.store).await? {
+        } else if self.duties.has_pages()
+            && let Some(token) = setup::invite(&app.store).await?
+        {
             println!("\nThere is no admin yet. Create one with this one-time link:\n  {url}setup?token={token}");
         }
         println!("\nVigie is at {url}");

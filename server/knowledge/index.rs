@@ -1,14 +1,14 @@
 //! How does the search index follow Postgres?
 //!
-//! It is derived, and can be deleted between starts. There is one shard for each sensitivity and trust class, so that
+//! It is derived, and can be deleted at any time. There is one shard for each sensitivity and trust class, so that
 //! not even a score depends on a document that the asker may not read.
 
 use std::{
     collections::HashMap,
     fs::{self, DirBuilder},
     os::unix::fs::DirBuilderExt,
-    path::Path,
-    sync::Arc,
+    path::{Path, PathBuf},
+    sync::{Arc, PoisonError, RwLock},
 };
 
 use itertools::Itertools;
@@ -23,7 +23,7 @@ use super::{
     shard::{Entry, Fields, Meaning, Shard},
 };
 use crate::{
-    domain::{DocumentId, PassageId, Result, Sensitivity, SourceId, Trust},
+    domain::{DocumentId, Error, PassageId, Result, Sensitivity, SourceId, Trust},
     model::Embedder,
     platform::database,
 };
@@ -35,7 +35,9 @@ const DOCUMENTS_AT_ONCE: usize = 250;
 /// Cheap to clone.
 #[derive(Clone)]
 pub struct Index {
-    pub(super) shards: Arc<Vec<Shard>>,
+    shards: Arc<RwLock<Arc<[Shard]>>>,
+    /// None for one in memory.
+    folder: Option<PathBuf>,
     pub(super) fields: Fields,
     pub embedder: Embedder,
     reached: Arc<Mutex<Reached>>,
@@ -68,11 +70,12 @@ impl Index {
                 Ok(Box::new(MmapDirectory::open(folder.join(name))?))
             })
         };
-        open().or_else(|error| {
+        let index = open().or_else(|error| {
             tracing::warn!("rebuilding the search index: {error:#}");
             fs::remove_dir_all(folder)?;
             open()
-        })
+        })?;
+        Ok(Self { folder: Some(folder.to_owned()), ..index })
     }
 
     /// For a command, which cannot write to the server's.
@@ -97,11 +100,16 @@ impl Index {
         }
         let reached = Reached { terms: String::from_utf8(beside.atomic_read(file)?)?.parse()?, vectors: 0 };
         Ok(Self {
-            shards: Arc::new(shards),
+            shards: Arc::new(RwLock::new(shards.into())),
+            folder: None,
             fields,
             embedder: Embedder::absent(),
             reached: Arc::new(Mutex::new(reached)),
         })
+    }
+
+    pub(super) fn shards(&self) -> Arc<[Shard]> {
+        self.shards.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// In a task of its own, so that a cancelled request cannot let a second writer in.
@@ -110,15 +118,30 @@ impl Index {
         if (reached.terms, reached.vectors) == (latest, latest) {
             return Ok(());
         }
-        tokio::spawn(self.clone().follow(pool.clone(), reached)).await?
+        tokio::spawn(self.clone().follow_or_rebuild(pool.clone(), reached)).await?
     }
 
-    async fn follow(self, pool: PgPool, mut reached: OwnedMutexGuard<Reached>) -> Result<()> {
-        let latest = database::revision(&pool, REVISION).await?;
+    async fn follow_or_rebuild(self, pool: PgPool, mut reached: OwnedMutexGuard<Reached>) -> Result<()> {
+        match (self.follow(&pool, &mut reached).await, &self.folder) {
+            (Err(Error::Internal(fault)), Some(folder)) if !fault.is::<sqlx::Error>() => {
+                tracing::warn!("rebuilding the search index: {fault:#}");
+                // It may be gone already. What cannot be removed fails the opening.
+                fs::remove_dir_all(folder).ok();
+                let empty = Self::on_disk(folder)?.shards();
+                *self.shards.write().unwrap_or_else(PoisonError::into_inner) = empty;
+                *reached = Reached::default();
+                self.follow(&pool, &mut reached).await
+            }
+            (outcome, _) => outcome,
+        }
+    }
+
+    async fn follow(&self, pool: &PgPool, reached: &mut Reached) -> Result<()> {
+        let latest = database::revision(pool, REVISION).await?;
         // An index that is ahead belongs to a database that was since restored or replaced.
         if latest < reached.terms || reached.terms == 0 {
             *reached = Reached::default();
-            self.blocking(|index| index.shards.iter().try_for_each(Shard::clear)).await?;
+            self.blocking(|index| index.shards().iter().try_for_each(Shard::clear)).await?;
         }
         let changed = sqlx::query_as!(
             Changed,
@@ -128,11 +151,11 @@ impl Index {
                from shelved_documents where revision > $1 order by id"#,
             reached.terms.min(reached.vectors),
         );
-        for batch in changed.fetch_all(&pool).await?.chunks(DOCUMENTS_AT_ONCE) {
-            self.take_terms(&pool, batch.iter().filter(|it| it.revision > reached.terms).collect()).await?;
-            self.take_vectors(&pool, batch).await?;
+        for batch in changed.fetch_all(pool).await?.chunks(DOCUMENTS_AT_ONCE) {
+            self.take_terms(pool, batch.iter().filter(|it| it.revision > reached.terms).collect()).await?;
+            self.take_vectors(pool, batch).await?;
         }
-        self.shards[0].directory().atomic_write(Path::new(REACHED_FILE), latest.to_string().as_bytes())?;
+        self.shards()[0].directory().atomic_write(Path::new(REACHED_FILE), latest.to_string().as_bytes())?;
         *reached = Reached { terms: latest, vectors: latest };
         Ok(())
     }
@@ -156,7 +179,7 @@ impl Index {
         let (entries, ids) =
             (changed.iter().filter_map(entry).collect_vec(), changed.iter().map(|it| it.id).collect_vec());
         self.blocking(move |index| {
-            index.shards.iter().try_for_each(|shard| shard.replace(index.fields, &ids, &entries))
+            index.shards().iter().try_for_each(|shard| shard.replace(index.fields, &ids, &entries))
         })
         .await
     }
@@ -173,7 +196,8 @@ impl Index {
         let rows = rows.fetch_all(pool).await?.into_iter();
         let mut vectors: HashMap<_, Vec<(PassageId, _)>> =
             rows.map(|it| (it.document_id, (it.id, Vector::from_bytes(&it.vector)))).into_group_map();
-        for (document, shard) in changed.iter().cartesian_product(self.shards.iter()) {
+        let shards = self.shards();
+        for (document, shard) in changed.iter().cartesian_product(shards.iter()) {
             let is_here = shard.labels == (document.sensitivity, document.trust);
             let passages = is_here.then(|| vectors.remove(&document.id.0)).flatten();
             let meaning = passages.map(|passages| Meaning {

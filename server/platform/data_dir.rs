@@ -2,11 +2,14 @@
 
 use std::{
     fs::{self, DirBuilder, File, TryLockError},
-    os::unix::fs::DirBuilderExt,
+    os::unix::fs::{DirBuilderExt, MetadataExt},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, bail};
+use nix::unistd::geteuid;
+
+const SYSTEM_PATH: &str = "/var/lib/vigie";
 
 #[derive(Clone, Debug)]
 pub struct DataDir(PathBuf);
@@ -51,9 +54,13 @@ impl DataDir {
 }
 
 fn default_path() -> Result<PathBuf> {
-    // Postgres will not run as root, and its own user cannot enter root's home.
-    if nix::unistd::geteuid().is_root() {
-        return Ok("/var/lib/vigie".into());
+    let (me, owner) = (geteuid(), fs::metadata(SYSTEM_PATH).ok().map(|folder| folder.uid()));
+    match owner {
+        Some(owner) if owner == me.as_raw() => Ok(SYSTEM_PATH.into()),
+        // The service could not read what root leaves there.
+        Some(_) if me.is_root() => bail!("{SYSTEM_PATH} is the service's: run this as `sudo -u vigie vigie …`"),
+        // Postgres will not run as root, and its own user cannot enter root's home.
+        None if me.is_root() => Ok(SYSTEM_PATH.into()),
+        _ => Ok(dirs::data_dir().context("there is no home folder: pass --data-dir")?.join("vigie")),
     }
-    Ok(dirs::data_dir().context("there is no home folder: pass --data-dir")?.join("vigie"))
 }

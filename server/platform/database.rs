@@ -1,33 +1,80 @@
 //! How is Postgres reached, and brought up to date?
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use anyhow::Context;
 use sqlx::{PgConnection, PgExecutor, PgPool, Postgres, Transaction, postgres::PgPoolOptions};
+use tokio::task::spawn_blocking;
 
 use super::{DataDir, private_postgres::PrivatePostgres};
 use crate::domain::{ConnectorId, Error, Result, Timestamp};
 
+const WATCHING_PERIOD: Duration = Duration::from_secs(2);
+
 pub struct Database {
     pub pool: PgPool,
-    _private: Option<PrivatePostgres>,
+    pub(super) url: String,
+    pub(super) private: Option<Arc<PrivatePostgres>>,
 }
 
 impl Database {
-    /// Connects to `url`, or else to the data directory's private Postgres, and migrates it.
+    /// Connects, and migrates.
     pub async fn open(url: Option<&str>, data_dir: &DataDir) -> anyhow::Result<Self> {
-        let (options, private) = match url {
-            Some(url) => (url.parse().context("the database URL is not valid")?, None),
+        let database = Self::connect(url, data_dir).await?;
+        database.migrate().await?;
+        Ok(database)
+    }
+
+    /// To `url`, or else to the data directory's private Postgres.
+    pub async fn connect(url: Option<&str>, data_dir: &DataDir) -> anyhow::Result<Self> {
+        let (url, private) = match url {
+            Some(url) => (url.to_owned(), None),
             None => {
                 let data_dir = data_dir.clone();
-                let private = tokio::task::spawn_blocking(move || PrivatePostgres::join(&data_dir)).await??;
-                (private.options(), Some(private))
+                let private = spawn_blocking(move || PrivatePostgres::join(&data_dir)).await??;
+                (private.url()?, Some(Arc::new(private)))
             }
         };
+        let options = url.parse().context("the database URL is not valid")?;
         let pool = PgPoolOptions::new().max_connections(32).acquire_timeout(Duration::from_secs(10));
         let pool = pool.connect_with(options).await.context("cannot connect to Postgres")?;
-        sqlx::migrate!().run(&pool).await.context("cannot migrate the database")?;
-        Ok(Self { pool, _private: private })
+        Ok(Self { pool, url, private })
+    }
+
+    pub async fn migrate(&self) -> anyhow::Result<()> {
+        sqlx::migrate!().run(&self.pool).await.context("cannot migrate the database")
+    }
+
+    /// For as long as it is polled, starts the private Postgres again whenever it dies.
+    pub async fn keep_running(&self) -> std::convert::Infallible {
+        loop {
+            tokio::time::sleep(WATCHING_PERIOD).await;
+            if let Err(error) = self.revive().await {
+                tracing::error!("{error:#}");
+            }
+        }
+    }
+
+    async fn revive(&self) -> anyhow::Result<()> {
+        if let Some(private) = self.private.clone() {
+            let url = spawn_blocking(move || private.revive().and_then(|()| private.url())).await??;
+            self.pool.set_connect_options(url.parse()?);
+        }
+        Ok(())
+    }
+}
+
+/// What to tell a client about a fault that is not its request's, and that may pass.
+pub fn outage(fault: &anyhow::Error) -> Option<&'static str> {
+    const DOWN: &str = "Vigie's database is overloaded or does not answer.";
+    match fault.downcast_ref()? {
+        sqlx::Error::PoolTimedOut | sqlx::Error::Io(_) => Some(DOWN),
+        sqlx::Error::Database(error) => match &*error.code()? {
+            "53100" => Some("The disk of Vigie's database is full. An admin must free some space."),
+            // A lost connection, a lack of resources, or a shutdown.
+            code => ["08", "53", "57P"].iter().any(|class| code.starts_with(class)).then_some(DOWN),
+        },
+        _ => None,
     }
 }
 

@@ -3,6 +3,7 @@
 mod backoff;
 mod data_dir;
 pub mod database;
+mod dump;
 pub mod jobs;
 mod private_postgres;
 pub mod telemetry;

@@ -1,12 +1,13 @@
 //! How do commands share a Postgres of their own without a service manager?
 //!
 //! Starting and stopping happen under one exclusive lock. Each user also holds a shared lock, and the last one
-//! out stops the server. One that a killed process left running is adopted.
+//! out stops the server. One that a killed process left running is adopted, and one that died is started again.
 
 use std::{
     fs::{self, File},
     os::unix::{
         fs::{MetadataExt, PermissionsExt, chown},
+        net::UnixStream,
         process::CommandExt,
     },
     path::{Path, PathBuf},
@@ -15,7 +16,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use nix::unistd::{User, geteuid};
-use sqlx::postgres::PgConnectOptions;
+use url::Url;
 
 use super::DataDir;
 
@@ -26,7 +27,6 @@ pub struct PrivatePostgres {
     cluster: Cluster,
     control: File,
     users: File,
-    socket_folder: PathBuf,
 }
 
 impl PrivatePostgres {
@@ -37,30 +37,43 @@ impl PrivatePostgres {
         if !cluster.folder.exists() {
             cluster.create()?;
         }
-        if cluster.run("pg_ctl", &["status"]).is_err() {
-            cluster.start()?;
-        }
-        let socket_folder = cluster.socket_folder()?;
+        cluster.ensure_running()?;
         let users = data_dir.lock_file("postgres-users")?;
         users.lock_shared()?;
         control.unlock()?;
-        Ok(Self { cluster, control, users, socket_folder })
+        Ok(Self { cluster, control, users })
     }
 
-    pub fn options(&self) -> PgConnectOptions {
-        PgConnectOptions::new_without_pgpass()
-            .socket(&self.socket_folder)
-            .port(PORT)
-            .username(ROLE)
-            .database("postgres")
+    /// It changes with each start.
+    pub fn url(&self) -> Result<String> {
+        let folder = self.cluster.socket_folder()?;
+        let server = format!("postgres://{ROLE}@localhost:{PORT}/postgres");
+        Ok(Url::parse_with_params(&server, [("host", folder.to_string_lossy())])?.into())
+    }
+
+    pub fn programs(&self) -> &Path {
+        &self.cluster.programs
+    }
+
+    pub fn revive(&self) -> Result<()> {
+        let socket = self.cluster.socket_folder().map(|folder| folder.join(format!(".s.PGSQL.{PORT}")));
+        if socket.is_ok_and(|socket| UnixStream::connect(socket).is_ok()) {
+            return Ok(());
+        }
+        tracing::warn!("the private Postgres is down; starting it again");
+        self.control.lock()?;
+        let outcome = self.cluster.ensure_running();
+        self.control.unlock()?;
+        outcome
     }
 
     fn leave(&self) -> Result<()> {
         self.control.lock()?;
         self.users.unlock()?;
         if self.users.try_lock().is_ok() {
+            let socket_folder = self.cluster.socket_folder()?;
             self.cluster.run("pg_ctl", &["stop", "--wait", "--mode=fast"])?;
-            fs::remove_dir_all(&self.socket_folder)?;
+            fs::remove_dir_all(socket_folder)?;
             self.users.unlock()?;
         }
         Ok(())
@@ -104,7 +117,10 @@ impl Cluster {
         Ok(fs::rename(&draft.folder, &self.folder)?)
     }
 
-    fn start(&self) -> Result<()> {
+    fn ensure_running(&self) -> Result<()> {
+        if self.run("pg_ctl", &["status"]).is_ok() {
+            return Ok(());
+        }
         // A socket's path is limited to about 100 bytes, which a data directory can exceed.
         let socket = tempfile::Builder::new().prefix("vigie-").tempdir_in("/tmp")?;
         self.hand_over(socket.path())?;

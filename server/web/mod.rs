@@ -1,5 +1,6 @@
 //! How do people and tools reach the application over HTTP? Handlers extract, call and render: no SQL, no rules.
 
+mod admission;
 mod api;
 mod chart;
 mod csrf;
@@ -31,17 +32,21 @@ use url::Url;
 
 use crate::{app::App, identity::sessions};
 
+/// All that a worker-only replica serves.
+const PROBES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
+
 /// The application, and the address it is reached at.
 #[derive(Clone)]
 pub struct Site {
     app: App,
     /// Those whose word is taken for a client's address.
     proxies: Arc<[IpNet]>,
+    admission: Arc<admission::Admission>,
 }
 
 impl Site {
     pub fn new(app: App, url: Url) -> Self {
-        Self { app: App { url: Arc::new(url), ..app }, proxies: Arc::default() }
+        Self { app: App { url: Arc::new(url), ..app }, proxies: Arc::default(), admission: Arc::default() }
     }
 
     pub fn behind(self, proxies: &[IpNet]) -> Self {
@@ -75,12 +80,13 @@ pub async fn serve(listener: TcpListener, site: Site, stop: CancellationToken) {
 
 fn router(site: Site) -> Router {
     let gated = |access| middleware::from_fn_with_state((site.clone(), access), gate::admit);
-    let routes = routes::all().into_iter();
+    let routes = routes::all().into_iter().filter(|route| site.duties.has_pages() || PROBES.contains(&route.path));
     let router = routes
         .fold(Router::new(), |router, route| router.route(route.path, route.handler.route_layer(gated(route.access))));
     router
         .fallback(problem::no_such_page)
         .layer(cookies(&site))
+        .layer(middleware::from_fn_with_state(site.clone(), admission::shed_load))
         .layer(middleware::from_fn_with_state(site.clone(), headers::secure))
         .layer(middleware::from_fn_with_state(site.clone(), observing::observe))
         .with_state(site)

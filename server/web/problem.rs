@@ -7,9 +7,12 @@ use axum::{
     http::{HeaderValue, StatusCode, header},
     response::{Html, IntoResponse, Response},
 };
+use tower_sessions::{session, session_store};
 
 use super::viewer::Viewer;
-use crate::domain::Error;
+use crate::{domain::Error, platform::database};
+
+const RETRY_SECONDS: u32 = 5;
 
 pub type Reply<T = Response> = Result<T, Problem>;
 
@@ -25,10 +28,20 @@ impl Problem {
         Self { status, message: message.to_string(), retry_after: None }
     }
 
+    /// A request that may well succeed in a moment.
+    pub fn passing(status: StatusCode, cause: &str) -> Self {
+        Self { status, message: format!("{cause} Try again shortly."), retry_after: Some(RETRY_SECONDS) }
+    }
+
     /// Shows only a reference, which finds the cause in the log.
     pub fn internal(fault: impl Into<anyhow::Error>) -> Self {
+        let fault = fault.into();
+        if let Some(outage) = database::outage(&fault) {
+            tracing::error!("{fault:#}");
+            return Self::passing(StatusCode::SERVICE_UNAVAILABLE, outage);
+        }
         let reference = hex::encode(rand::random::<[u8; 4]>());
-        tracing::error!(reference, "{:#}", fault.into());
+        tracing::error!(reference, "{fault:#}");
         Self::new(
             StatusCode::INTERNAL_SERVER_ERROR,
             format!("Something went wrong in Vigie. Its log has the cause under {reference}."),
@@ -78,7 +91,19 @@ macro_rules! internal {
     )+};
 }
 
-internal!(askama::Error, sqlx::Error, serde_json::Error, tokio::task::JoinError, tower_sessions::session::Error);
+internal!(askama::Error, sqlx::Error, serde_json::Error, tokio::task::JoinError);
+
+impl From<session::Error> for Problem {
+    fn from(fault: session::Error) -> Self {
+        match fault {
+            // The store keeps only the text of the database's error.
+            session::Error::Store(session_store::Error::Backend(cause)) => {
+                Self::internal(sqlx::Error::Io(std::io::Error::other(cause)))
+            }
+            fault => Self::internal(fault),
+        }
+    }
+}
 
 /// Carries the problem out to the gate, which knows how the asker wants it drawn.
 impl IntoResponse for Problem {

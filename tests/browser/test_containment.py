@@ -125,7 +125,7 @@ def test_a_change_behind_vigies_back_voids_the_approval(crowdsec, serve, look):
     look(lead, "action-held")
     crowdsec.ban("crowdsecurity/http-probing")
     admin.get_by_role("button", name="Resume: crowdsec").click()
-    expect(main).to_contain_text("An earlier approval was voided, and nothing ran")
+    expect(main).to_contain_text("An earlier approval was voided. Nothing ran.")
     expect(lead.locator(".diff")).to_contain_text("crowdsecurity/http-probing")
     expect(main).not_to_contain_text("stop switch")
     assert crowdsec.in_force() == ["colleague", "crowdsecurity"]

@@ -7,6 +7,7 @@ mod enforcing;
 mod in_force;
 mod machine;
 mod real_servers;
+mod restoring;
 mod upgrade;
 
 use vigie::{

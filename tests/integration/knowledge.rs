@@ -117,6 +117,18 @@ async fn a_lost_or_damaged_index_is_rebuilt() {
 }
 
 #[tokio::test]
+async fn an_index_that_is_deleted_while_in_use_is_rebuilt() {
+    let vigie = Vigie::start().await;
+    let folder = vigie.data_dir.path().join("index");
+    let index = Index::on_disk(&folder).unwrap();
+    for (count, path) in [(1, "mail.md"), (2, "chat.md"), (3, "sms.md")] {
+        vigie.runbook(ORDINARY, path, &format!("Purge the phishing message, as {path} says.")).await;
+        assert_eq!(found(&vigie, &index, "phishing").await.len(), count);
+        fs::remove_dir_all(&folder).unwrap();
+    }
+}
+
+#[tokio::test]
 async fn a_waiting_group_gets_a_runbook_added_later_if_it_is_trusted() {
     let vigie = Vigie::start().await;
     vigie.send([alert(ago(1), "high", "Ransomware note written by a user", &["place host files-01"])]).await;

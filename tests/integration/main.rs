@@ -5,10 +5,12 @@
 
 mod actions;
 mod audit;
+mod backup;
 mod casework;
 mod commands;
 mod copilot;
 mod demo;
+mod faults;
 mod forward;
 mod governance;
 mod guarantees;
@@ -25,6 +27,7 @@ mod notifications;
 mod polling;
 mod queue;
 mod redteam;
+mod replicas;
 pub mod services;
 mod shift;
 mod suggestions;

@@ -4,11 +4,10 @@ use itertools::Itertools;
 
 use super::{Move, Next};
 use crate::{
-    actions::{self, State, Status, Step, review},
+    actions::{State, Step, review, voiding},
     connectors::{Fault, enforcer::Presence},
-    domain::{Actor, Permission, Result},
+    domain::{Actor, Result},
     identity::users,
-    notifications::{self, Audience, Topic},
     policy::containment::Permit,
 };
 
@@ -114,30 +113,8 @@ impl Move<'_> {
         if !self.action.is_untouched() {
             return self.go_to(State::Failed, format!("Nothing was sent. {objection}")).await;
         }
-        let (vigie, mut change) = (Actor::automation(), self.actions.store.begin().await?);
-        let action = actions::lock(&mut change, &vigie, self.action.id).await?;
-        if action.status != Status::Approved || !action.is_untouched() {
-            return Ok(Next::Move);
-        }
-        let lifetime = crate::policy::versions::current(&mut *change).await?.policy.proposal_lifetime();
-        sqlx::query!(
-            "update actions set status = 'proposed', decided_by = null, decided_at = null, approved_digest = null, approved_terms = null,
-                                self_approval_reason = null, expires_at = null, note = $2, valid_until = $3
-             where id = $1",
-            action.id.0,
-            format!("An earlier approval was voided, and nothing ran. {objection}"),
-            self.now + lifetime,
-        )
-        .execute(&mut *change)
-        .await?;
-        let notice = action.notice(Topic::ApprovalWanted, self.now, &format!("Its approval was voided. {objection}"));
-        notifications::raise(
-            &mut change,
-            notice,
-            &[Audience::Holders(Permission::ApproveActions), Audience::User(action.proposer)],
-        )
-        .await?;
-        change.commit(&vigie, action.event("action.voided").with("reason", objection)).await?;
+        let objection = format!("Nothing ran. {objection}");
+        voiding::ask_again(self.actions.store, &Actor::automation(), self.action.id, &objection).await?;
         Ok(Next::Move)
     }
 }

@@ -59,7 +59,8 @@ struct Candidate {
 }
 
 pub fn rank(index: &Index, query: &Query) -> tantivy::Result<Vec<Ranked>> {
-    let shards = index.shards.iter().filter(|shard| shard.labels.0 <= query.clearance).collect_vec();
+    let shards = index.shards();
+    let shards = shards.iter().filter(|shard| shard.labels.0 <= query.clearance).collect_vec();
     let (fields, searchers) = (index.fields, shards.iter().map(|shard| shard.searcher()).collect());
     let readable = Readable { searchers, fields, excluded: &query.excluded };
     let (mut candidates, depth) = (HashMap::<_, Candidate>::new(), CANDIDATES.max(query.limit));

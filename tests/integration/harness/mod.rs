@@ -54,15 +54,20 @@ pub struct Vigie {
 impl Vigie {
     /// With no model. Jobs wait for [`Self::settle`] or [`Self::run_workers`].
     pub async fn start() -> Self {
-        Self::with_model(Model::absent()).await
+        Self::on(TestDatabase::create().await, TempDir::new().unwrap()).await
     }
 
     pub async fn with_model(model: Model) -> Self {
+        let mut vigie = Self::start().await;
+        vigie.app.model = model;
+        vigie
+    }
+
+    pub async fn on(database: TestDatabase, data_dir: TempDir) -> Self {
         platform::install_tls();
-        let (database, data_dir) = (TestDatabase::create().await, TempDir::new().unwrap());
         let folder = DataDir::open(Some(data_dir.path())).unwrap();
         let pool = Database::open(Some(&database.url), &folder).await.unwrap().pool;
-        let app = App { model, ..App::open(pool.clone(), &folder, PROGRAM.into()).await.unwrap() };
+        let app = App::open(pool.clone(), &folder, PROGRAM.into()).await.unwrap();
         let store = app.store.clone();
         Self { app, store, pool, data_dir, database, stop: CancellationToken::new() }
     }
