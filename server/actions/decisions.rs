@@ -31,14 +31,12 @@ pub struct Approval {
 impl Actions<'_> {
     pub async fn approve(self, who: &Actor, id: ActionId, approval: &Approval) -> Result<()> {
         let (lead, pool) = (as_lead(who)?, &self.store.pool);
-        if !sessions::is_fresh(pool, who).await? {
-            return Err(Error::Forbidden("Enter your password again to approve.".into()));
-        }
+        sessions::require_fresh(pool, who).await?;
         let action = super::get(pool, who, id).await?;
         expect(&action, action.status == Status::Proposed)?;
         let review = self.review(who, &action).await?;
         approval.check(&action, &review)?;
-        let own = action.proposer == lead;
+        let own = review.is_self_approval();
         let reason =
             own.then(|| text::required("reason for approving your own action", &approval.reason, 2000)).transpose()?;
 

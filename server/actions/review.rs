@@ -14,9 +14,10 @@ use crate::{
         registry::{self, Connector},
     },
     domain::{Actor, Result, Timestamp, text},
+    identity::grants,
     platform::database,
     policy::{
-        containment::{self, Check, Containment, Permit, Target},
+        containment::{self, Check, Containment, Permit, Relation, Target},
         versions,
     },
 };
@@ -46,6 +47,7 @@ pub struct Terms {
     pub checks: Vec<Check>,
     pub decision: Result<Permit, String>,
     pub lifetime: chrono::TimeDelta,
+    pub relation: Relation,
     /// Of the action, the connector's settings and the policy's version.
     pub digest: String,
 }
@@ -53,6 +55,10 @@ pub struct Terms {
 impl Review {
     pub fn objection(&self) -> Option<&str> {
         self.checks.iter().find_map(|check| check.objection.as_deref())
+    }
+
+    pub fn is_self_approval(&self) -> bool {
+        self.terms.relation != Relation::Independent
     }
 
     /// The names that the lead must type.
@@ -116,7 +122,7 @@ pub(super) async fn terms(
     aliases: &[Vec<String>],
 ) -> Result<Terms> {
     let (current, surroundings) = (versions::current(&mut *db).await?, assets.current(db).await?);
-    let connector = registry::get(db, action.connector).await?;
+    let (connector, relation) = (registry::get(&mut *db, action.connector).await?, relation(db, approver, action).await?);
     let assess = |(step, aliases): (&super::Step, &Vec<String>)| {
         targets::assess(&surroundings.inventory, step.kind, &step.target, aliases)
     };
@@ -128,13 +134,23 @@ pub(super) async fn terms(
     let through = (connector.id, connector.revision, &connector.settings);
     Ok(Terms {
         checks: [
-            containment::approver_checks(&current.policy, approver, action.proposer),
+            containment::approver_checks(&current.policy, approver, relation),
             containment.checks(&current.policy),
         ]
         .concat(),
-        decision: containment::decide(&current.policy, &containment, approver, action.proposer),
+        decision: containment::decide(&current.policy, &containment, approver, relation),
         lifetime: current.policy.proposal_lifetime(),
         digest: text::digest(serde_json::to_vec(&(what, through, current.version))?),
         assessed,
+        relation,
+    })
+}
+
+/// As of the approval, if there is one, so that a later reset does not void it.
+async fn relation(db: &mut PgConnection, approver: &Actor, action: &Action) -> Result<Relation> {
+    Ok(match approver.user {
+        Some(lead) if lead == action.proposer => Relation::Same,
+        Some(lead) if grants::is_appointee(db, lead, action.proposer, action.decided_at).await? => Relation::Appointee,
+        _ => Relation::Independent,
     })
 }

@@ -1,8 +1,10 @@
-//! What must whoever is on call hear of? A critical incident, and a source that has gone silent.
+//! What must people hear of unasked? A critical incident, a source that has gone silent, and someone who widened their
+//! own rights.
 
 use crate::{
     audit::Store,
-    domain::{Actor, Result, text},
+    domain::{Actor, Permission, Result, Sensitivity, text},
+    identity::grants::{self, Widening},
     notifications::{self, Audience, Notice, Topic},
     platform::database,
     sources::{self, Kind},
@@ -40,5 +42,22 @@ pub async fn look(store: &Store) -> Result<()> {
         notifications::raise(&mut tx, notice, &[Audience::OnCall]).await?;
         tx.commit().await?;
     }
-    Ok(())
+    disclose_widenings(store).await
+}
+
+async fn disclose_widenings(store: &Store) -> Result<()> {
+    let overseers = [Permission::ManageUsers, Permission::ReadAudit, Permission::ApproveActions].map(Audience::Holders);
+    let mut tx = store.pool.begin().await?;
+    for Widening { id, name, what } in grants::take_undisclosed(&mut tx).await? {
+        let notice = Notice {
+            occasion: format!("widened:{id}"),
+            topic: Topic::Widened,
+            detail: format!("{name} gave themselves {what}."),
+            path: "/inbox".into(),
+            sensitivity: Sensitivity::Internal,
+            incident: None,
+        };
+        notifications::raise(&mut tx, notice, &overseers).await?;
+    }
+    Ok(tx.commit().await?)
 }

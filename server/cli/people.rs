@@ -3,12 +3,15 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::{Context, Result, ensure};
-use clap::Subcommand;
+use clap::{ArgGroup, Subcommand};
 
 use super::Location;
 use crate::{
-    domain::Actor,
-    identity::{tokens, users},
+    domain::{Actor, TokenId, Timestamp, text},
+    identity::{
+        api_tokens::{self, Scope, Terms},
+        tokens, users,
+    },
 };
 
 #[derive(Subcommand)]
@@ -22,16 +25,31 @@ pub enum User {
     },
     /// Set a user's password, and end their sessions
     Password { name: String },
+    /// Let a locked-out user back in: enable them, set a password, and remove their second factor and single sign-on
+    Recover { name: String },
+    /// Disable a user, which ends their sessions and stops their tokens
+    Disable { name: String },
+    /// Print each user's name, roles and way of signing in, separated by tabs
+    List,
 }
 
 impl User {
     pub async fn run(self, location: &Location) -> Result<()> {
-        let (password, operator) = (read_password()?, Actor::operator());
-        let installation = location.open().await?;
+        let password = if matches!(self, Self::Disable { .. } | Self::List) { String::new() } else { read_password()? };
+        let (installation, operator) = (location.open().await?, Actor::operator());
         let store = &installation.app.store;
         match self {
             Self::Add { name, role } => users::create(store, &operator, &name, &password, &role).await.map(drop)?,
             Self::Password { name } => users::set_password(store, &operator, &name, &password).await?,
+            Self::Recover { name } => users::recover(store, &name, &password).await?,
+            Self::Disable { name } => users::disable(store, &operator, &name).await?,
+            Self::List => {
+                for user in users::list(&store.pool).await? {
+                    let way_in = if user.disabled { "disabled" } else { user.way_in() };
+                    let factor = if user.has_totp { ", second factor" } else { "" };
+                    println!("{}\t{}\t{way_in}{factor}", user.name, user.roles.join(","));
+                }
+            }
         }
         Ok(())
     }
@@ -49,7 +67,29 @@ fn read_password() -> Result<String> {
 #[derive(Subcommand)]
 pub enum Token {
     /// Print a new API token with a user's rights
-    Add { user: String },
+    Add {
+        user: String,
+        /// What it is for
+        #[arg(long, default_value = "", hide_default_value = true)]
+        name: String,
+        #[arg(long, value_enum, default_value = "full")]
+        scope: Scope,
+        /// How long it lasts, up to 366 [default: for ever]
+        #[arg(long)]
+        days: Option<i32>,
+    },
+    /// Print each API token's id, user, scope, expiry, last use and name, separated by tabs
+    List,
+    /// Revoke one API token, a user's, or everyone's
+    #[command(group(ArgGroup::new("which").required(true)))]
+    Revoke {
+        #[arg(group = "which")]
+        id: Option<i64>,
+        #[arg(long, group = "which")]
+        user: Option<String>,
+        #[arg(long, group = "which")]
+        all: bool,
+    },
     /// Print a new token for the blocklist feed, which ends the old one
     Feed,
 }
@@ -58,11 +98,28 @@ impl Token {
     pub async fn run(self, location: &Location) -> Result<()> {
         let installation = location.open().await?;
         let (store, operator) = (&installation.app.store, Actor::operator());
-        let token = match self {
-            Self::Add { user } => tokens::issue_for_user(store, &operator, &user).await?,
-            Self::Feed => tokens::rotate_feed(store, &operator).await?,
-        };
-        println!("{token}");
+        match self {
+            Self::Add { user, name, scope, days } => {
+                let user = users::id_of(&store.pool, &user).await?;
+                println!("{}", api_tokens::issue(store, &operator, user, &Terms { name, scope, days }).await?);
+            }
+            Self::List => {
+                let when = |time: Option<Timestamp>| time.map_or("never".into(), text::minute);
+                for it in api_tokens::list(&store.pool, &operator, None).await? {
+                    let (expiry, used, name) = (when(it.expires_at), when(it.last_used_at), it.name.escape_debug());
+                    println!("{}\t{}\t{}\t{expiry}\t{used}\t{name}", it.id, it.user, it.scope);
+                }
+            }
+            Self::Revoke { id, user, all: _ } => {
+                let user = match user {
+                    Some(name) => Some(users::id_of(&store.pool, &name).await?),
+                    None => None,
+                };
+                let revoked = api_tokens::revoke(store, &operator, id.map(TokenId), user).await?;
+                eprintln!("Revoked {}.", text::count(revoked as u64, "token"));
+            }
+            Self::Feed => println!("{}", tokens::rotate_feed(store, &operator).await?),
+        }
         Ok(())
     }
 }

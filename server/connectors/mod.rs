@@ -8,7 +8,6 @@ pub mod elasticsearch;
 pub mod enforcer;
 mod entra;
 mod falcon;
-pub mod http;
 pub mod jira;
 mod ldap;
 pub mod lookup;
@@ -22,9 +21,10 @@ pub mod slack;
 pub mod smtp;
 pub mod splunk;
 pub mod teams;
-pub mod vault;
 mod wazuh;
 mod webhook;
 
 pub use connection::{Connection, Fault, Response, Session};
 pub use service::{Description, Service, Setting};
+
+pub use crate::platform::{http, vault};

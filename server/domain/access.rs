@@ -150,6 +150,18 @@ impl Actor {
         self.permissions.contains(&permission)
     }
 
+    /// Whether they may do and see all that `other` may.
+    pub fn has_rights_of(&self, other: &Self) -> bool {
+        self.clearance >= other.clearance
+            && self.permissions.is_superset(&other.permissions)
+            && self.roles.is_superset(&other.roles)
+    }
+
+    /// For what no token can do.
+    pub fn signed_in(&self) -> Result<UserId> {
+        self.session.and(self.user).ok_or_else(|| Error::Forbidden("Only a signed-in person can do this.".into()))
+    }
+
     /// For decisions that must carry a user's name, which the operator and Vigie itself have not.
     pub fn person_with(&self, permission: Permission) -> Result<UserId> {
         self.require(permission)?;

@@ -8,62 +8,139 @@ use sqlx::{PgConnection, PgPool};
 
 use super::{passwords, throttle, users};
 use crate::{
-    audit::{Event, Store},
-    domain::{Actor, Error, Result, SessionId, UserId, text},
+    audit::{Change, Event, Store},
+    domain::{Actor, Error, Result, SessionId, Timestamp, UserId, text},
 };
 
 const IDLE_LIMIT: TimeDelta = TimeDelta::hours(2);
 const FRESH_FOR: TimeDelta = TimeDelta::minutes(15);
+const TIME_FOR_A_CODE: TimeDelta = TimeDelta::minutes(5);
 /// A long shift.
 pub const LIFETIME: TimeDelta = TimeDelta::hours(12);
 
-/// Nothing for a wrong name or password, without saying which.
+pub struct Session {
+    pub id: SessionId,
+    pub address: IpNet,
+    pub user_agent: String,
+    pub authenticated_at: Timestamp,
+    pub last_seen_at: Timestamp,
+}
+
+/// How someone must prove again who they are, before a step that an unattended screen should not allow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Proof {
+    NotNeeded,
+    Password,
+    Provider,
+}
+
+/// Nothing for a wrong name or password, without saying which. The session may still be [`awaiting_code`].
 pub async fn sign_in(store: &Store, name: &str, password: &str, address: IpAddr) -> Result<Option<SessionId>> {
     let name = text::name(name);
     let attempt = throttle::admit(&store.pool, &name, address).await?;
     let user = sqlx::query!("select id, password_hash from users where name = $1 and not disabled", name);
     let (user, hash) = user.fetch_optional(&store.pool).await?.map(|user| (user.id, user.password_hash)).unzip();
-    let is_right = passwords::matches(password, hash).await?;
-    let Some(user) = user.filter(|_| is_right) else {
-        let event = Event::new("user.sign_in_failed", if user.is_some() { &name } else { "unknown" });
-        store.record(&Actor::stranger(), event.with("address", address)).await?;
-        return Ok(None);
-    };
+    let hash = hash.flatten();
+    let is_right = passwords::matches(password, hash.clone()).await?;
 
     let mut change = store.begin().await?;
-    attempt.succeed(&mut change).await?;
-    let insert = sqlx::query_scalar!(
-        "insert into user_sessions (user_id, address) values ($1, $2) returning id",
-        user.0,
-        IpNet::from(address),
+    // A reset that came while the password was being checked must not miss this session.
+    let unchanged = sqlx::query_scalar!(
+        "select id from users where id = $1 and password_hash = $2 and not disabled for share",
+        user.filter(|_| is_right) as _,
+        hash,
     );
-    let session = insert.fetch_one(&mut *change).await?;
-    let Some(actor) = users::actor(&mut *change, user).await? else { return Ok(None) };
-    let event = Event::new("user.signed_in", &name).with("address", address);
-    change.commit(&Actor { session: Some(session), ..actor }, event).await?;
-    Ok(Some(session))
+    let Some(admitted) = unchanged.fetch_optional(&mut *change).await? else {
+        let event = Event::new("user.sign_in_failed", if user.is_some() { &name } else { "unknown" });
+        change.commit(&Actor::stranger(), event.with("address", address)).await?;
+        return Ok(None);
+    };
+    attempt.succeed(&mut change).await?;
+    open(change, admitted, address, None, "password").await.map(Some)
 }
 
-/// Whether the person gave their password recently enough to approve an action.
-pub async fn is_fresh(pool: &PgPool, who: &Actor) -> Result<bool> {
-    let is_fresh = sqlx::query_scalar!(
-        r#"select greatest(authenticated_at, reauthenticated_at) > now() - $2::interval as "fresh!" from user_sessions where id = $1"#,
+/// `proved_at` is when the provider last checked them, which may be well before it vouched for them.
+pub(super) async fn open(
+    mut change: Change,
+    user: UserId,
+    address: IpAddr,
+    proved_at: Option<Timestamp>,
+    through: &str,
+) -> Result<SessionId> {
+    let insert = sqlx::query!(
+        "insert into user_sessions (user_id, address, reauthenticated_at, awaits_code)
+         select id, $2, case when $3 > now() then now() else $3 end, totp_secret is not null from users where id = $1
+         returning id, awaits_code",
+        user.0,
+        IpNet::from(address),
+        proved_at,
+    );
+    let session = insert.fetch_one(&mut *change).await?;
+    let actor = users::actor(&mut *change, user).await?.ok_or(Error::NotFound("user"))?;
+    let event = Event::new(if session.awaits_code { "user.code_asked" } else { "user.signed_in" }, &actor.name);
+    let event = event.with("address", address).with("through", through);
+    change.commit(&Actor { session: Some(session.id), ..actor }, event).await.map(|()| session.id)
+}
+
+/// Whose session it will be, if they give their second factor in time.
+pub async fn awaiting_code(pool: &PgPool, session: SessionId) -> Result<Option<Actor>> {
+    let user = sqlx::query_scalar!(
+        "select user_id from user_sessions
+         where id = $1 and awaits_code and ended_at is null and authenticated_at > now() - $2::interval",
+        session.0,
+        TIME_FOR_A_CODE as _,
+    );
+    actor(pool, user.fetch_optional(pool).await?, session).await
+}
+
+/// So that its user can tell it from their others.
+pub async fn describe(pool: &PgPool, session: SessionId, user_agent: &str) -> Result<()> {
+    sqlx::query!("update user_sessions set user_agent = $2 where id = $1", session.0, text::clip(user_agent, 300))
+        .execute(pool)
+        .await?;
+    Ok(())
+}
+
+pub async fn proof(pool: &PgPool, who: &Actor) -> Result<Proof> {
+    let session = sqlx::query!(
+        r#"select provider_subject is not null as "is_federated!",
+                  greatest(reauthenticated_at, case when provider_subject is null then authenticated_at end)
+                      > now() - $2::interval as is_fresh
+           from user_sessions join users on users.id = user_id where user_sessions.id = $1"#,
         who.session as _,
         FRESH_FOR as _,
     );
-    Ok(is_fresh.fetch_optional(pool).await? == Some(true))
+    Ok(match session.fetch_optional(pool).await? {
+        Some(session) if session.is_fresh == Some(true) => Proof::NotNeeded,
+        Some(session) if session.is_federated => Proof::Provider,
+        _ => Proof::Password,
+    })
+}
+
+/// Refuses unless the person proved who they are a moment ago.
+pub async fn require_fresh(pool: &PgPool, who: &Actor) -> Result<UserId> {
+    let user = who.signed_in()?;
+    match proof(pool, who).await? {
+        Proof::NotNeeded => Ok(user),
+        Proof::Password => Err(Error::Forbidden("Enter your password again to do this.".into())),
+        Proof::Provider => Err(Error::Forbidden("Confirm who you are with your sign-in provider to do this.".into())),
+    }
 }
 
 /// Guesses are slowed as they are at signing in.
 pub async fn reauthenticate(store: &Store, who: &Actor, password: &str, address: IpAddr) -> Result<()> {
     let attempt = throttle::admit(&store.pool, &who.name, address).await?;
     let hash = sqlx::query_scalar!("select password_hash from users where id = $1", who.user as _);
-    if !passwords::matches(password, hash.fetch_optional(&store.pool).await?).await? {
+    if !passwords::matches(password, hash.fetch_optional(&store.pool).await?.flatten()).await? {
         store.record(who, Event::new("user.sign_in_failed", &who.name).with("address", address)).await?;
         return Err(Error::Forbidden("That is not your password.".into()));
     }
     let mut change = store.begin().await?;
     attempt.succeed(&mut change).await?;
+    refresh(change, who, address).await
+}
+
+pub(super) async fn refresh(mut change: Change, who: &Actor, address: IpAddr) -> Result<()> {
     sqlx::query!("update user_sessions set reauthenticated_at = now() where id = $1", who.session as _)
         .execute(&mut *change)
         .await?;
@@ -84,7 +161,7 @@ async fn look_up(pool: &PgPool, session: SessionId, is_activity: bool) -> Result
     let user = sqlx::query_scalar!(
         r#"with live as (
                select id, user_id, last_seen_at from user_sessions
-               where id = $1 and ended_at is null
+               where id = $1 and ended_at is null and not awaits_code
                  and last_seen_at > now() - $2::interval and authenticated_at > now() - $3::interval
            ), touched as (
                update user_sessions set last_seen_at = now()
@@ -96,8 +173,48 @@ async fn look_up(pool: &PgPool, session: SessionId, is_activity: bool) -> Result
         LIFETIME as _,
         is_activity,
     );
-    let Some(user) = user.fetch_optional(pool).await? else { return Ok(None) };
+    actor(pool, user.fetch_optional(pool).await?, session).await
+}
+
+async fn actor(pool: &PgPool, user: Option<UserId>, session: SessionId) -> Result<Option<Actor>> {
+    let Some(user) = user else { return Ok(None) };
     Ok(users::actor(pool, user).await?.map(|actor| Actor { session: Some(session), ..actor }))
+}
+
+/// Those that are live, latest first.
+pub async fn list(pool: &PgPool, who: &Actor, user: UserId) -> Result<Vec<Session>> {
+    users::require_self_or_admin(who, user)?;
+    let sessions = sqlx::query_as!(
+        Session,
+        "select id, address, user_agent, authenticated_at, last_seen_at from user_sessions
+         where user_id = $1 and ended_at is null and not awaits_code
+           and last_seen_at > now() - $2::interval and authenticated_at > now() - $3::interval
+         order by id desc",
+        user.0,
+        IDLE_LIMIT as _,
+        LIFETIME as _,
+    );
+    Ok(sessions.fetch_all(pool).await?)
+}
+
+/// One of a user's sessions, or else all but the one that asks.
+pub async fn end(store: &Store, who: &Actor, user: UserId, session: Option<SessionId>) -> Result<()> {
+    users::require_self_or_admin(who, user)?;
+    let mut change = store.begin().await?;
+    let event = Event::new("user.sessions_ended", users::get(&mut *change, user).await?.name);
+    let Some(session) = session else {
+        end_all(&mut change, user, who.session).await?;
+        return change.commit(who, event).await;
+    };
+    let update = sqlx::query!(
+        "update user_sessions set ended_at = coalesce(ended_at, now()) where id = $1 and user_id = $2",
+        session.0,
+        user.0,
+    );
+    if update.execute(&mut *change).await?.rows_affected() == 0 {
+        return Err(Error::NotFound("session"));
+    }
+    change.commit(who, event.with("only", session)).await
 }
 
 pub async fn sign_out(store: &Store, who: &Actor) -> Result<()> {
@@ -107,10 +224,14 @@ pub async fn sign_out(store: &Store, who: &Actor) -> Result<()> {
     change.commit(who, Event::new("user.signed_out", &who.name)).await
 }
 
-pub(super) async fn end_all(db: &mut PgConnection, user: UserId) -> Result<()> {
-    sqlx::query!("update user_sessions set ended_at = now() where user_id = $1 and ended_at is null", user.0)
-        .execute(db)
-        .await?;
+pub(super) async fn end_all(db: &mut PgConnection, user: UserId, except: Option<SessionId>) -> Result<()> {
+    sqlx::query!(
+        "update user_sessions set ended_at = now() where user_id = $1 and ended_at is null and id is distinct from $2",
+        user.0,
+        except as _,
+    )
+    .execute(db)
+    .await?;
     Ok(())
 }
 

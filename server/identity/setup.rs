@@ -38,7 +38,7 @@ pub async fn complete(store: &Store, token: &str, name: &str, password: &str, ro
         return Err(spent());
     }
     tokens::revoke(&mut change, Bearer::Setup).await?;
-    let (_, created) = users::insert(&mut change, name, &hash, &[roles, &["admin".to_owned()]].concat()).await?;
+    let (_, created) = users::insert(&mut change, name, Some(&hash), &[roles, &["admin".to_owned()]].concat()).await?;
     change.commit(&Actor::stranger(), created.with("through", "set-up link")).await
 }
 

@@ -1,4 +1,4 @@
-//! How is password guessing slowed, without letting one stranger lock an analyst out?
+//! How is guessing slowed, without letting one stranger lock an analyst out?
 //!
 //! An attempt counts as failed until it succeeds, so parallel guesses gain nothing.
 
@@ -17,6 +17,8 @@ const WINDOW_SECONDS: f64 = 900.0;
 const PER_NAME_AND_ADDRESS: i64 = 5;
 const PER_ADDRESS: i64 = 50;
 const PER_NAME: i64 = 50;
+/// Lower, as codes are short, and only someone who has the password can spend these.
+const CODES_PER_NAME: i64 = 10;
 
 pub struct Attempt {
     /// Hashed, because people type passwords into the name field.
@@ -25,10 +27,33 @@ pub struct Attempt {
 }
 
 pub async fn admit(pool: &PgPool, name: &str, address: IpAddr) -> Result<Attempt> {
+    count(pool, Sha256::digest(name).into(), address, PER_NAME).await
+}
+
+/// Counted apart, so that giving the right password again buys no more guesses.
+pub async fn admit_code(pool: &PgPool, name: &str, address: IpAddr) -> Result<Attempt> {
+    count(pool, code_key(name), address, CODES_PER_NAME).await
+}
+
+/// Forgets the guesses at an account whose password is new.
+pub async fn forgive(db: &mut PgConnection, name: &str) -> Result<()> {
+    let password_key: [u8; 32] = Sha256::digest(name).into();
+    sqlx::query!("delete from sign_in_attempts where name_hash in ($1, $2)", &password_key, &code_key(name))
+        .execute(db)
+        .await?;
+    Ok(())
+}
+
+/// No typed name holds a NUL.
+fn code_key(name: &str) -> [u8; 32] {
+    Sha256::digest(format!("{name}\0code")).into()
+}
+
+async fn count(pool: &PgPool, name: [u8; 32], address: IpAddr, per_name: i64) -> Result<Attempt> {
     // One IPv6 subscriber holds a whole /64. An IPv6 socket shows all IPv4 clients within a single one.
     let address = address.to_canonical();
     let address = IpNet::new_assert(address, if address.is_ipv4() { 32 } else { 64 }).trunc();
-    let attempt = Attempt { name: Sha256::digest(name).into(), address };
+    let attempt = Attempt { name, address };
     let mut tx = pool.begin().await?;
     database::lock(&mut tx, Lock::SignIn).await?;
     sqlx::query!("delete from sign_in_attempts where at < now() - make_interval(secs => $1)", WINDOW_SECONDS)
@@ -45,7 +70,7 @@ pub async fn admit(pool: &PgPool, name: &str, address: IpAddr) -> Result<Attempt
     )
     .fetch_one(&mut *tx)
     .await?;
-    if recent.both >= PER_NAME_AND_ADDRESS || recent.address >= PER_ADDRESS || recent.name >= PER_NAME {
+    if recent.both >= PER_NAME_AND_ADDRESS || recent.address >= PER_ADDRESS || recent.name >= per_name {
         return Err(Error::Throttled((WINDOW_SECONDS - recent.oldest_age.unwrap_or_default()).ceil() as u32));
     }
     sqlx::query!("insert into sign_in_attempts (name_hash, address) values ($1, $2)", &attempt.name, address)

@@ -3,10 +3,10 @@
 use sha2::{Digest, Sha256};
 use sqlx::{PgConnection, PgExecutor, PgPool};
 
-use super::users;
+use super::{api_tokens, users};
 use crate::{
     audit::{Event, Store},
-    domain::{Actor, Permission, Result, SourceId, UserId, text},
+    domain::{Actor, Permission, Result, SourceId, UserId},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
@@ -30,13 +30,9 @@ impl Bearer {
     }
 }
 
+/// With all the user's rights, and no expiry.
 pub async fn issue_for_user(store: &Store, who: &Actor, name: &str) -> Result<String> {
-    who.require(Permission::ManageUsers)?;
-    let mut change = store.begin().await?;
-    let user = users::id_of(&mut *change, name).await?;
-    let token = issue(&mut change, Bearer::User(user)).await?;
-    change.commit(who, Event::new("user.token_issued", text::name(name))).await?;
-    Ok(token)
+    api_tokens::issue(store, who, users::id_of(&store.pool, name).await?, &api_tokens::Terms::default()).await
 }
 
 pub async fn rotate_feed(store: &Store, who: &Actor) -> Result<String> {
@@ -67,8 +63,7 @@ pub(super) async fn revoke(db: &mut PgConnection, bearer: Bearer) -> Result<()> 
 }
 
 async fn issue(db: &mut PgConnection, bearer: Bearer) -> Result<String> {
-    // The prefix lets secret scanners, and Vigie's own masking, recognise one.
-    let token = format!("vigie_{}", hex::encode(rand::random::<[u8; 24]>()));
+    let token = generate();
     let (purpose, user, source) = bearer.columns();
     sqlx::query!(
         "insert into tokens (hash, purpose, user_id, source_id) values ($1, $2, $3, $4)",
@@ -96,6 +91,11 @@ pub async fn feed_has_token(pool: &PgPool) -> Result<bool> {
     Ok(exists.fetch_one(pool).await?)
 }
 
-fn hash(token: &str) -> [u8; 32] {
+/// The prefix lets secret scanners, and Vigie's own masking, recognise one.
+pub(super) fn generate() -> String {
+    format!("vigie_{}", hex::encode(rand::random::<[u8; 24]>()))
+}
+
+pub(super) fn hash(token: &str) -> [u8; 32] {
     Sha256::digest(token).into()
 }

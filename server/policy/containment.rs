@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use ipnet::IpNet;
 
 use super::{Policy, Rule, schema::Tool};
-use crate::domain::{Actor, Measure, Permission, UserId, text};
+use crate::domain::{Actor, Measure, Permission, text};
 
 const LONGEST_BLOCK: TimeDelta = TimeDelta::days(30);
 pub const WIDEST_IPV4: u8 = 22;
@@ -47,6 +47,15 @@ impl Check {
     pub fn that(name: &'static str, passes: bool, objection: impl ToString) -> Self {
         Self { name, objection: (!passes).then(|| objection.to_string()) }
     }
+}
+
+/// What an approver is to the proposer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Relation {
+    Independent,
+    Same,
+    /// The proposer created, promoted or reset their account within a day, and so may be the one using it.
+    Appointee,
 }
 
 /// Leave to carry out one containment. Only [`decide`] makes one.
@@ -120,16 +129,23 @@ pub fn overlap(one: IpNet, other: IpNet) -> bool {
     one.contains(&other) || other.contains(&one)
 }
 
-pub fn approver_checks(policy: &Policy, approver: &Actor, proposer: UserId) -> Vec<Check> {
+pub fn approver_checks(policy: &Policy, approver: &Actor, relation: Relation) -> Vec<Check> {
     let rule = policy.containment();
     let has_role =
         approver.may(Permission::ApproveActions) && rule.is_some_and(|it| it.scope_of(&approver.roles).is_some());
-    let is_second = approver.user != Some(proposer);
+    let is_second = relation == Relation::Independent;
+    let not_second = match relation {
+        Relation::Appointee => {
+            "The proposer created, promoted or reset your account in the last 24 hours, so your approval would count \
+             as their own; another lead must approve it."
+        }
+        _ => "You proposed this action; another lead must approve it.",
+    };
     vec![
         Check::that("role", has_role, "Only an incident lead whom the policy allows can approve an action."),
         match rule.is_some_and(|rule| rule.allow_self_approval) && !is_second {
             true => Check::that("self-approval allowed", true, ""),
-            false => Check::that("second person", is_second, "You proposed this action; another lead must approve it."),
+            false => Check::that("second person", is_second, not_second),
         },
     ]
 }
@@ -139,9 +155,9 @@ pub fn decide(
     policy: &Policy,
     containment: &Containment,
     approver: &Actor,
-    proposer: UserId,
+    relation: Relation,
 ) -> Result<Permit, String> {
-    let checks = approver_checks(policy, approver, proposer).into_iter().chain(containment.checks(policy));
+    let checks = approver_checks(policy, approver, relation).into_iter().chain(containment.checks(policy));
     checks.filter_map(|check| check.objection).next().map_or(Ok(Permit(())), Err)
 }
 
@@ -149,8 +165,8 @@ pub fn decide(
 mod tests {
     use proptest::prelude::*;
 
-    use super::*;
-    use crate::policy::SHIPPED;
+    use super::{Relation::*, *};
+    use crate::{domain::UserId, policy::SHIPPED};
 
     fn lead() -> Actor {
         Actor { user: Some(UserId(2)), roles: ["incident_lead".into()].into(), ..Actor::operator() }
@@ -160,23 +176,23 @@ mod tests {
         Target { name: name.into(), network: name.parse().ok(), ..Target::default() }
     }
 
-    fn block(policy: &str, target: Target, approver: &Actor, proposer: i64) -> Result<Permit, String> {
+    fn block(policy: &str, target: Target, approver: &Actor, relation: Relation) -> Result<Permit, String> {
         let containment =
             Containment { measure: Measure::BlockAddress, duration: Some(TimeDelta::hours(1)), targets: &[target] };
-        decide(&Policy::parse(policy).unwrap(), &containment, approver, UserId(proposer))
+        decide(&Policy::parse(policy).unwrap(), &containment, approver, relation)
     }
 
     #[test]
     fn only_another_lead_gets_a_permit_unless_the_policy_says_otherwise() {
         let target = || range("203.0.113.9/32");
-        assert!(block(SHIPPED, target(), &lead(), 1).is_ok());
-        assert!(block(SHIPPED, target(), &lead(), 2).unwrap_err().contains("another lead"));
-        assert!(block(SHIPPED, target(), &Actor::operator(), 1).is_err());
+        assert!(block(SHIPPED, target(), &lead(), Independent).is_ok());
+        assert!(block(SHIPPED, target(), &lead(), Same).unwrap_err().contains("another lead"));
+        assert!(block(SHIPPED, target(), &Actor::operator(), Independent).is_err());
         assert!(
-            block(&SHIPPED.replace("allow_self_approval: false", "allow_self_approval: true"), target(), &lead(), 2)
+            block(&SHIPPED.replace("allow_self_approval: false", "allow_self_approval: true"), target(), &lead(), Same)
                 .is_ok()
         );
-        assert!(block("tools: {}", target(), &lead(), 1).is_err());
+        assert!(block("tools: {}", target(), &lead(), Independent).is_err());
     }
 
     #[test]
@@ -184,7 +200,7 @@ mod tests {
         for name in
             ["127.0.0.1/32", "::1/128", "::ffff:127.0.0.1/128", "0.0.0.0/32", "224.0.0.1/32", "255.255.255.255/32"]
         {
-            assert!(block(SHIPPED, range(name), &lead(), 1).unwrap_err().contains("loopback"), "{name}");
+            assert!(block(SHIPPED, range(name), &lead(), Independent).unwrap_err().contains("loopback"), "{name}");
         }
         for (name, is_listed, words) in [
             ("203.0.0.0/16", false, "wider"),
@@ -193,20 +209,20 @@ mod tests {
             ("203.0.113.0/24", true, "own"),
         ] {
             assert!(
-                block(SHIPPED, Target { is_listed, ..range(name) }, &lead(), 1).unwrap_err().contains(words),
+                block(SHIPPED, Target { is_listed, ..range(name) }, &lead(), Independent).unwrap_err().contains(words),
                 "{name}"
             );
         }
-        assert!(block(SHIPPED, range("10.1.2.3/32"), &lead(), 1).is_ok());
-        assert!(block(SHIPPED, range("203.0.113.0/24"), &lead(), 1).is_ok());
+        assert!(block(SHIPPED, range("10.1.2.3/32"), &lead(), Independent).is_ok());
+        assert!(block(SHIPPED, range("203.0.113.0/24"), &lead(), Independent).is_ok());
     }
 
     #[test]
     fn production_follows_the_policy() {
         let target = || Target { is_production: true, ..range("web-01") };
-        assert!(block(SHIPPED, target(), &lead(), 1).is_ok());
+        assert!(block(SHIPPED, target(), &lead(), Independent).is_ok());
         assert!(
-            block(&SHIPPED.replace("allow_on_production: true", "allow_on_production: false"), target(), &lead(), 1)
+            block(&SHIPPED.replace("allow_on_production: true", "allow_on_production: false"), target(), &lead(), Independent)
                 .is_err()
         );
     }
@@ -215,7 +231,7 @@ mod tests {
         #[test]
         fn protected_targets_are_always_refused(address: IpAddr) {
             let target = Target { network: Some(address.into()), protected_by: Some("gateway".into()), ..Target::default() };
-            prop_assert!(block(SHIPPED, target, &lead(), 1).is_err());
+            prop_assert!(block(SHIPPED, target, &lead(), Independent).is_err());
         }
     }
 }

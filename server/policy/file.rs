@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 use serde::Deserialize;
 
 use super::schema::{Effect, Tool};
-use crate::domain::{Error, Result, RoleName};
+use crate::domain::{Actor, Error, Result, RoleName};
 
 pub const SHIPPED: &str = include_str!("shipped.yaml");
 const MAX_BYTES: usize = 100_000;
@@ -20,6 +20,7 @@ pub struct Policy {
     pub tools: BTreeMap<Tool, Rule>,
     pub budgets: Budgets,
     pub link_hosts: Vec<String>,
+    require_totp: Vec<RoleName>,
 }
 
 #[derive(Clone, Debug)]
@@ -72,6 +73,8 @@ struct File {
     budgets: Budgets,
     #[serde(default)]
     link_hosts: Vec<String>,
+    #[serde(default)]
+    require_totp: Vec<RoleName>,
 }
 
 /// A rule as it stands in the file.
@@ -102,11 +105,35 @@ impl Policy {
             Ok((tool, rule))
         };
         let tools = file.tools.into_iter().map(rule).collect::<Result<_>>()?;
-        Ok(Self { tools, budgets: file.budgets, link_hosts: lowered(file.link_hosts) })
+        Ok(Self { tools, budgets: file.budgets, link_hosts: lowered(file.link_hosts), require_totp: file.require_totp })
     }
 
     pub fn roles(&self) -> impl Iterator<Item = &RoleName> {
-        self.tools.values().flat_map(|rule| rule.roles.iter().chain(rule.scope.keys()))
+        self.tools.values().flat_map(|rule| rule.roles.iter().chain(rule.scope.keys())).chain(&self.require_totp)
+    }
+
+    pub fn requires_totp(&self, who: &Actor) -> bool {
+        self.require_totp.iter().any(|role| who.roles.contains(role))
+    }
+
+    /// What it allows `who` that `earlier` did not.
+    pub fn gains(&self, earlier: &Self, who: &Actor) -> Vec<String> {
+        let mut gains = Vec::new();
+        for (tool, rule) in &self.tools {
+            let Some(scope) = rule.scope_of(&who.roles) else { continue };
+            let before = earlier.tools.get(tool);
+            match before.and_then(|rule| rule.scope_of(&who.roles)) {
+                Some(had) => gains.extend(scope.beyond(&had).iter().map(|place| format!("{tool} on {place}"))),
+                None => gains.push(format!("the tool {tool}")),
+            }
+            if rule.allow_self_approval && !before.is_some_and(|rule| rule.allow_self_approval) {
+                gains.push("leave to approve their own actions".into());
+            }
+        }
+        if earlier.requires_totp(who) && !self.requires_totp(who) {
+            gains.push("leave to go without a second factor".into());
+        }
+        gains
     }
 }
 

@@ -70,3 +70,6 @@ budgets:
 
 # An https address at one of these hosts becomes a link, if a reviewed document holds it word for word.
 link_hosts: []
+
+# People with one of these roles must set up a second factor before they can open any page.
+require_totp: []

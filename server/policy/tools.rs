@@ -160,6 +160,11 @@ impl Rule {
 }
 
 impl Scope {
+    /// Its patterns that `other` does not take in.
+    pub(super) fn beyond(&self, other: &Self) -> Vec<&String> {
+        self.0.iter().filter(|pattern| !other.covers(pattern)).unique().collect()
+    }
+
     pub fn covers(&self, place: &str) -> bool {
         let matches = |pattern: &String| {
             let source = format!("(?i)^{}$", pattern.split('*').map(regex::escape).join(".*"));

@@ -9,7 +9,7 @@ use super::{Policy, SHIPPED};
 use crate::{
     audit::{Event, Store},
     domain::{Actor, Error, Permission, Result, Timestamp, text},
-    identity::users,
+    identity::{grants, roles},
     platform::database::OnConstraint,
 };
 
@@ -45,7 +45,7 @@ pub async fn current(db: impl PgExecutor<'_>) -> Result<Current> {
 
 /// Also catches a misspelt role, which a file checked on its own cannot.
 pub async fn validate(pool: &PgPool, yaml: &str) -> Result<Policy> {
-    let (policy, known) = (Policy::parse(yaml)?, users::roles(pool).await?);
+    let (policy, known) = (Policy::parse(yaml)?, roles::all(pool).await?);
     if let Some(unknown) = policy.roles().find(|role| known.iter().all(|it| it.name != role.as_str())) {
         let known = known.iter().map(|role| &role.name).join(", ");
         return Err(Error::Invalid(format!("There is no role named {unknown}. The roles are {known}.")));
@@ -57,8 +57,9 @@ pub async fn validate(pool: &PgPool, yaml: &str) -> Result<Policy> {
 pub async fn save(store: &Store, who: &Actor, yaml: &str, after: i32) -> Result<i32> {
     const OVERTAKEN: &str = "The policy was changed while you were editing. Review your version against it again.";
     who.require(Permission::ManageSystem)?;
-    validate(&store.pool, yaml).await?;
+    let policy = validate(&store.pool, yaml).await?;
     let mut change = store.begin().await?;
+    let gains = policy.gains(&current(&mut *change).await?.policy, who);
     let insert = sqlx::query_scalar!(
         "insert into policies (version, text, saved_by)
          select $1::integer + 1, $2, $3 where $1 = (select coalesce(max(version), 0) from policies) returning version",
@@ -68,7 +69,11 @@ pub async fn save(store: &Store, who: &Actor, yaml: &str, after: i32) -> Result<
     );
     let version = insert.fetch_optional(&mut *change).await.on_constraint("policies_pkey", OVERTAKEN)?;
     let version = version.ok_or_else(|| Error::conflict(OVERTAKEN))?;
-    change.commit(who, Event::new("policy.saved", version).with("sha256", text::digest(yaml))).await?;
+    let mut events = vec![Event::new("policy.saved", version).with("sha256", text::digest(yaml))];
+    if let Some(admin) = who.user.filter(|_| !gains.is_empty()) {
+        events.extend(grants::record(&mut change, who, admin, &gains.join(", ")).await?);
+    }
+    change.commit_all(who, events).await?;
     Ok(version)
 }
 

@@ -1,5 +1,7 @@
 //! Who is looking at this page, and what frames it?
 
+use std::net::IpAddr;
+
 use askama::Template;
 use axum::{
     extract::FromRequestParts,
@@ -7,10 +9,12 @@ use axum::{
     response::{Html, IntoResponse, Redirect, Response},
 };
 use chrono_tz::Tz;
+use serde::{Serialize, de::DeserializeOwned};
 use tower_sessions::Session;
 
 use super::{
     Site, csrf,
+    gate::proxy::Hops,
     problem::{Problem, Reply},
 };
 use crate::{
@@ -31,12 +35,14 @@ const POLLERS: [&str; 3] = ["live", "advice", "state"];
 #[derive(Clone)]
 pub struct Viewer {
     pub who: Actor,
+    pub address: IpAddr,
     pub zone: Tz,
     pub csrf: String,
     pub uses_htmx: bool,
     /// The id of the element that htmx will replace, when it wants less than a page.
     pub target: Option<String>,
     path: String,
+    user_agent: String,
     cookie: Session,
     site: Site,
 }
@@ -64,10 +70,12 @@ impl Viewer {
         Ok(Self {
             zone: preferences::zone(pool, &who).await?,
             who,
+            address: Hops::new(&site.proxies, &request.extensions, &request.headers).client(),
             csrf,
             uses_htmx: header("hx-request").is_some() && header("hx-history-restore-request").is_none(),
             target: target.map(str::to_owned),
             path: request.uri.path().to_owned(),
+            user_agent: header("user-agent").unwrap_or_default().to_owned(),
             cookie,
             site: site.clone(),
         })
@@ -75,9 +83,35 @@ impl Viewer {
 
     /// With a new cookie and CSRF token, so that one planted before signing in is worth nothing.
     pub async fn sign_in(&self, session: SessionId) -> Reply<()> {
+        sessions::describe(&self.site.store.pool, session, &self.user_agent).await?;
         self.cookie.cycle_id().await?;
         self.cookie.insert(CSRF, csrf::new_token()).await?;
         Ok(self.cookie.insert(SESSION, session).await?)
+    }
+
+    /// The one that this browser began, while it waits for the second factor.
+    pub async fn half_open_session(&self) -> Reply<Option<SessionId>> {
+        let Some(session) = self.cookie.get(SESSION).await? else { return Ok(None) };
+        Ok(sessions::awaiting_code(&self.site.store.pool, session).await?.map(|_| session))
+    }
+
+    /// Checks the password, if their form had to ask for it.
+    pub async fn prove(&self, password: Option<String>) -> Reply<()> {
+        let Some(password) = password else { return Ok(()) };
+        Ok(sessions::reauthenticate(&self.site.store, &self.who, &password, self.address).await?)
+    }
+
+    /// On the server, for this browser alone.
+    pub async fn keep(&self, key: &str, value: impl Serialize) -> Reply<()> {
+        Ok(self.cookie.insert(key, value).await?)
+    }
+
+    pub async fn take<T: DeserializeOwned>(&self, key: &str) -> Reply<Option<T>> {
+        // Removing a key writes the session even when there is no such key.
+        if self.cookie.get_value(key).await?.is_none() {
+            return Ok(None);
+        }
+        Ok(self.cookie.remove(key).await?)
     }
 
     pub async fn sign_out(&self) -> Reply<()> {
@@ -90,11 +124,15 @@ impl Viewer {
         let next = wanted
             .filter(|wanted| *wanted != "/")
             .and_then(|wanted| serde_html_form::to_string([("next", wanted.as_str())]).ok());
-        let url = next.map_or("/login".to_owned(), |next| format!("/login?{next}"));
+        self.divert(&next.map_or("/login".to_owned(), |next| format!("/login?{next}")))
+    }
+
+    /// Sends the whole window to a page that they must pass first.
+    pub fn divert(&self, url: &str) -> Response {
         if self.uses_htmx {
             (StatusCode::UNAUTHORIZED, [("hx-redirect", url)]).into_response()
         } else {
-            Redirect::to(&url).into_response()
+            Redirect::to(url).into_response()
         }
     }
 
@@ -116,11 +154,7 @@ impl Viewer {
         if self.who.user.is_none() {
             return bare_page(title, view);
         }
-        // Removing a key writes the session even when there is no such key.
-        let notice = match self.cookie.get_value(NOTICE).await? {
-            Some(_) => self.cookie.remove(NOTICE).await?,
-            None => None,
-        };
+        let notice = self.take(NOTICE).await?;
         let pool = &self.site.store.pool;
         let (links, unseen) =
             (self.links(actions::waiting(pool, &self.who).await?), inbox::unseen(pool, &self.who).await?);

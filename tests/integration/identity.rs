@@ -1,12 +1,19 @@
 //! Signing in, staying signed in, and becoming the first admin.
 
+mod accounts;
+mod api_tokens;
+mod provider;
+mod rights;
+mod totp;
+mod upgrade;
+
 use futures_util::future::join_all;
 use vigie::{
     domain::{Actor, Error, Permission, Result},
     identity::{sessions, setup, users},
 };
 
-use crate::harness::{PASSWORD, Vigie, assert_refused};
+use crate::harness::{Client, PASSWORD, Page, Vigie, assert_refused};
 
 async fn signs_in(vigie: &Vigie, name: &str, password: &str, address: &str) -> Result<bool> {
     Ok(sessions::sign_in(&vigie.store, name, password, address.parse().unwrap()).await?.is_some())
@@ -14,6 +21,18 @@ async fn signs_in(vigie: &Vigie, name: &str, password: &str, address: &str) -> R
 
 async fn resumed(vigie: &Vigie, who: &Actor) -> Option<Actor> {
     sessions::resume(&vigie.pool, who.session.unwrap()).await.unwrap()
+}
+
+async fn roles_of(vigie: &Vigie, name: &str) -> Vec<String> {
+    users::get(&vigie.pool, users::id_of(&vigie.pool, name).await.unwrap()).await.unwrap().roles
+}
+
+async fn events(vigie: &Vigie, action: &str) -> i64 {
+    vigie.count(&format!("select count(*) from audit_log where entry::jsonb ->> 'action' = '{action}'")).await
+}
+
+async fn api_status(client: &Client, token: &str) -> u16 {
+    Page::of(client.request(reqwest::Method::GET, "/api/v1/alerts").bearer_auth(token)).await.status
 }
 
 #[tokio::test]

@@ -12,6 +12,7 @@ use crate::{
     },
     audit::Store,
     domain::{Actor, Entity, Error, GroupId, Permission, Result, SourceId, SuppressionId, text},
+    identity::grants,
 };
 
 pub const MAX_DAYS: i32 = 90;
@@ -97,6 +98,12 @@ pub async fn approve(store: &Store, who: &Actor, id: SuppressionId, alarming_see
     let rule = lock(&mut change, who, id, &[Status::Proposed]).await?;
     if rule.proposer == user {
         return Err(Error::Forbidden("You proposed this rule; another lead must approve it.".into()));
+    }
+    if grants::is_appointee(&mut *change, user, rule.proposer, None).await? {
+        return Err(Error::Forbidden(
+            "The proposer created, promoted or reset your account in the last 24 hours; another lead must approve it."
+                .into(),
+        ));
     }
     let alarming = rule.preview(&mut change).await?.alarming;
     if alarming > alarming_seen {

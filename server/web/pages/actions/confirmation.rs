@@ -1,8 +1,6 @@
 //! One action: the diff that a lead approves, and afterwards, what came of each target.
 
-use std::net::SocketAddr;
-
-use axum::{extract::ConnectInfo, http::StatusCode};
+use axum::http::StatusCode;
 use itertools::Itertools;
 
 use crate::{
@@ -26,7 +24,7 @@ struct Proposed<'a> {
     action: &'a Action,
     review: Review,
     stop: Option<Stop>,
-    needs_password: bool,
+    proof: sessions::Proof,
     /// The diff that they tried to approve was out of date.
     is_afresh: bool,
 }
@@ -53,10 +51,6 @@ impl Proposed<'_> {
             .chain(outlook.change.iter().flat_map(|(state, _)| &state.warnings))
             .unique()
             .collect()
-    }
-
-    fn is_own(&self) -> bool {
-        self.viewer.who.user == Some(self.action.proposer)
     }
 }
 
@@ -88,8 +82,8 @@ pub async fn page(State(site): State<Site>, viewer: Viewer, Path(id): Id) -> Rep
 
 async fn ask(site: &Site, viewer: &Viewer, action: &Action, review: Review, is_afresh: bool) -> Reply {
     let stop = stops::holding(&site.store.pool, &action.switches()).await?;
-    let needs_password = !sessions::is_fresh(&site.store.pool, &viewer.who).await?;
-    viewer.page(&action.to_string(), &Proposed { viewer, action, review, stop, needs_password, is_afresh }).await
+    let proof = sessions::proof(&site.store.pool, &viewer.who).await?;
+    viewer.page(&action.to_string(), &Proposed { viewer, action, review, stop, proof, is_afresh }).await
 }
 
 #[derive(Deserialize)]
@@ -101,14 +95,11 @@ pub struct Approving {
 
 pub async fn approve(
     State(site): State<Site>,
-    ConnectInfo(peer): ConnectInfo<SocketAddr>,
     viewer: Viewer,
     Path(id): Id,
     Form(form): Form<Approving>,
 ) -> Reply {
-    if let Some(password) = form.password {
-        sessions::reauthenticate(&site.store, &viewer.who, &password, peer.ip().to_canonical()).await?;
-    }
+    viewer.prove(form.password).await?;
     let outcome = site.actions().approve(&viewer.who, id, &form.approval).await;
     if let Err(Error::Conflict(_)) = outcome {
         let action = actions::get(&site.store.pool, &viewer.who, id).await?;

@@ -1,0 +1,55 @@
+//! How is the provider reached? As any service that is sent a credential, and never in the clear over a network.
+
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use openidconnect::{AsyncHttpClient, HttpRequest, HttpResponse};
+use url::{Host, Url};
+
+use crate::{
+    domain::Result,
+    platform::http::{self, Failure},
+};
+
+const PATIENCE: Duration = Duration::from_secs(15);
+const MAX_BYTES: usize = 1 << 20;
+
+pub struct Transport(reqwest::Client);
+
+impl Transport {
+    pub fn trusting(authority: &str) -> Result<Self> {
+        http::trusting(http::client(PATIENCE), authority).map(Self)
+    }
+
+    async fn exchange(&self, request: HttpRequest) -> Result<HttpResponse, Failure> {
+        let request = reqwest::Request::try_from(request)?;
+        if !is_protected(request.url()) {
+            return Err(Failure::Unreachable("it names an endpoint that is not https".into()));
+        }
+        let response = self.0.execute(request).await?;
+        let headers = response.headers().clone();
+        let (status, body) = http::read(response, MAX_BYTES).await?;
+        let mut response = HttpResponse::new(body);
+        (*response.status_mut(), *response.headers_mut()) = (status, headers);
+        Ok(response)
+    }
+}
+
+impl<'c> AsyncHttpClient<'c> for Transport {
+    type Error = Failure;
+    type Future = BoxFuture<'c, Result<HttpResponse, Failure>>;
+
+    fn call(&'c self, request: HttpRequest) -> Self::Future {
+        Box::pin(self.exchange(request))
+    }
+}
+
+/// By TLS, or by never leaving this machine.
+pub fn is_protected(url: &Url) -> bool {
+    let is_loopback = match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    };
+    http::has_no_login(url) && (url.scheme() == "https" || (url.scheme() == "http" && is_loopback))
+}

@@ -1,0 +1,27 @@
+//! The settings of single sign-on.
+
+use crate::{
+    identity::provider::{self, CALLBACK_PATH, Settings},
+    web::pages::prelude::*,
+};
+
+#[derive(Template)]
+#[template(path = "people/provider.html")]
+struct Editor<'a> {
+    viewer: &'a Viewer,
+    settings: Settings,
+    is_saved: bool,
+    callback: String,
+}
+
+pub async fn page(State(site): State<Site>, viewer: Viewer) -> Reply {
+    let (saved, callback) = (provider::settings(&site.store.pool).await?, site.absolute(CALLBACK_PATH));
+    let (is_saved, settings) = (saved.is_some(), saved.unwrap_or_else(Settings::suggested));
+    viewer.page("Single sign-on", &Editor { viewer: &viewer, settings, is_saved, callback }).await
+}
+
+pub async fn save(State(site): State<Site>, viewer: Viewer, Form(settings): Form<Settings>) -> Reply {
+    site.provider().configure(&viewer.who, &settings).await?;
+    let outcome = if settings.enabled { "Saved. The provider answers." } else { "Saved. Single sign-on is off." };
+    viewer.done(outcome, "/users/provider").await
+}

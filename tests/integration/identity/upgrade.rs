@@ -1,0 +1,42 @@
+//! Accounts from before there were scopes and second factors.
+
+use std::path::Path;
+
+use sqlx::{PgPool, migrate::Migrator};
+use tempfile::TempDir;
+use vigie::{
+    domain::SessionId,
+    identity::{
+        api_tokens::{self, Scope},
+        sessions,
+    },
+    platform::{self, DataDir, Database},
+};
+
+use crate::harness::TestDatabase;
+
+const LAST_OLD_MIGRATION: i64 = 14;
+const OLD_ROWS: &str = "
+insert into users (name, password_hash) values ('ana', '');
+insert into user_roles values (1, 'analyst_l1');
+insert into user_sessions (user_id, address) values (1, '192.0.2.1');
+insert into tokens (hash, purpose, user_id) values (sha256('vigie_old'), 'user', 1), (sha256('vigie_feed'), 'feed', null);
+";
+
+#[tokio::test]
+async fn a_session_and_a_token_come_through_with_all_their_rights() {
+    platform::install_tls();
+    let (database, folder) = (TestDatabase::create().await, TempDir::new().unwrap());
+    let old = PgPool::connect(&database.url).await.unwrap();
+    let mut migrator = Migrator::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("migrations")).await.unwrap();
+    migrator.migrations.to_mut().retain(|migration| migration.version <= LAST_OLD_MIGRATION);
+    migrator.run(&old).await.unwrap();
+    sqlx::raw_sql(OLD_ROWS).execute(&old).await.unwrap();
+    old.close().await;
+
+    let pool = Database::open(Some(&database.url), &DataDir::open(Some(folder.path())).unwrap()).await.unwrap().pool;
+    let in_browser = sessions::resume(&pool, SessionId(1)).await.unwrap().unwrap();
+    let (in_script, scope) = api_tokens::holder(&pool, "vigie_old").await.unwrap().unwrap();
+    assert_eq!((in_script.name.as_str(), scope), ("ana", Scope::Full));
+    assert!(!in_script.permissions.is_empty() && in_script.has_rights_of(&in_browser));
+}
