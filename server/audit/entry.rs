@@ -3,9 +3,9 @@
 use std::{collections::BTreeMap, fmt::Display};
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
+use sqlx::PgExecutor;
 
-use crate::domain::{Sensitivity, SessionId, Timestamp, text};
+use crate::domain::{Result, Sensitivity, SessionId, Timestamp, text};
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -52,6 +52,51 @@ impl Event {
     }
 }
 
-pub fn hash(stored: &str) -> [u8; 32] {
-    Sha256::digest(stored).into()
+impl Entry {
+    pub fn detail(&self, name: &str) -> Option<&str> {
+        self.event.details.get(name).map(String::as_str)
+    }
+}
+
+/// An entry as it is stored, exported and forwarded: its text, and in hex that text's SHA-256 and the hash's signature.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Row {
+    pub seq: i64,
+    pub entry: String,
+    pub hash: String,
+    pub signature: String,
+}
+
+/// A place in the chain. Its hash vouches for everything up to it. The default is the place before the first entry.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Link {
+    pub seq: i64,
+    pub hash: String,
+}
+
+impl Row {
+    /// Oldest first.
+    pub async fn after(db: impl PgExecutor<'_>, seq: i64, limit: i64) -> Result<Vec<Self>> {
+        let rows = sqlx::query_as!(
+            Self,
+            r#"select seq, entry, encode(hash, 'hex') as "hash!", encode(signature, 'hex') as "signature!"
+               from audit_log where seq > $1 order by seq limit $2"#,
+            seq,
+            limit,
+        );
+        Ok(rows.fetch_all(db).await?)
+    }
+
+    pub fn read(&self) -> Option<Entry> {
+        serde_json::from_str(&self.entry).ok()
+    }
+
+    pub fn link(&self) -> Link {
+        Link { seq: self.seq, hash: self.hash.clone() }
+    }
+}
+
+/// A time as the column `at` holds it.
+pub fn second(time: Timestamp) -> String {
+    time.format("%Y-%m-%dT%H:%M:%S").to_string()
 }

@@ -59,7 +59,7 @@ pub async fn test(connection: &Connection) -> Result<String, Fault> {
     Ok(findings.join(" "))
 }
 
-fn signed(connection: &Connection, request: RequestBuilder) -> Result<RequestBuilder, Fault> {
+pub(super) fn signed(connection: &Connection, request: RequestBuilder) -> Result<RequestBuilder, Fault> {
     Ok(match (connection.setting("username"), connection.secret.expose()) {
         (_, "") => request,
         ("", key) => {

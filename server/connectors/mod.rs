@@ -1,6 +1,7 @@
 //! How does Vigie reach what lies outside it? One file for each service.
 
 pub mod blocklist;
+mod collectors;
 mod connection;
 mod crowdsec;
 mod defender;
@@ -8,6 +9,7 @@ pub mod elasticsearch;
 pub mod enforcer;
 mod entra;
 mod falcon;
+pub mod forwarding;
 pub mod jira;
 mod ldap;
 pub mod lookup;

@@ -3,8 +3,8 @@
 use sqlx::PgPool;
 
 use super::{
-    Connection, Fault, blocklist, crowdsec, defender, elasticsearch, enforcer::Enforcer, entra, falcon, jira, ldap,
-    manual, misp, slack, smtp, splunk, teams, wazuh, webhook,
+    Connection, Fault, blocklist, collectors, crowdsec, defender, elasticsearch, enforcer::Enforcer, entra, falcon,
+    jira, ldap, manual, misp, slack, smtp, splunk, teams, wazuh, webhook,
 };
 use crate::domain::{Measure, vocabulary};
 
@@ -27,6 +27,9 @@ vocabulary! {
         Smtp,
         Slack,
         Teams,
+        AuditElasticsearch,
+        AuditSplunk,
+        AuditLines,
     }
 }
 
@@ -88,6 +91,9 @@ impl Service {
             Self::Smtp => &smtp::DESCRIPTION,
             Self::Slack => &slack::DESCRIPTION,
             Self::Teams => &teams::DESCRIPTION,
+            Self::AuditElasticsearch => &collectors::ELASTICSEARCH,
+            Self::AuditSplunk => &collectors::SPLUNK,
+            Self::AuditLines => &collectors::LINES,
         }
     }
 
@@ -99,6 +105,7 @@ impl Service {
             Self::Misp => "Look up indicators".into(),
             Self::Smtp => "Notify people, send messages".into(),
             Self::Slack | Self::Teams => "Notify a channel".into(),
+            Self::AuditElasticsearch | Self::AuditSplunk | Self::AuditLines => "Receive the audit log".into(),
             _ => self.description().measures.iter().map(|measure| measure.label()).collect::<Vec<_>>().join(", "),
         }
     }
@@ -134,6 +141,9 @@ impl Service {
             Self::Smtp => smtp::test(&connection).await,
             Self::Slack => slack::test(&connection).await,
             Self::Teams => teams::test(&connection).await,
+            Self::AuditElasticsearch | Self::AuditSplunk | Self::AuditLines => {
+                collectors::test(self, &connection).await
+            }
             _ => self.enforcer(connection, pool).expect("the other services all contain").test().await,
         }
     }

@@ -58,7 +58,7 @@ pub enum Text {
 
 impl Text {
     /// Without markup, and nothing for a sentence that was withheld.
-    fn plain(&self) -> Option<String> {
+    pub fn plain(&self) -> Option<String> {
         let (Self::Model { spans, .. } | Self::Code { spans }) = self else { return None };
         let words = spans.iter().map(|span| match span {
             Span::Prose(text) | Span::Name(text) => text.clone(),

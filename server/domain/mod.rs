@@ -9,6 +9,7 @@ mod job;
 pub mod language;
 mod measure;
 mod refusal;
+pub mod secrets;
 pub mod text;
 
 pub use access::{Actor, Clearance, Permission, RoleName, Sensitivity, Trust};

@@ -6,11 +6,12 @@ pub mod decoding;
 mod defences;
 pub mod grounding;
 pub mod injection;
-pub mod masking;
 pub mod output;
 pub mod regulated;
 
 pub use defences::{Control, Defences};
+
+pub use crate::domain::secrets as masking;
 
 pub(crate) fn pattern(source: &str) -> regex::Regex {
     regex::Regex::new(source).expect("the pattern is valid")

@@ -2,12 +2,13 @@
 //! is on the record, whatever they say.
 
 use serde_json::Value;
+use sqlx::PgPool;
 
 use super::{Findings, Toolbox, permission};
 use crate::{
     audit::Event,
-    connectors::vault::Secret,
-    domain::{AnswerId, CallId, Error, Permission, Result, Severity, UserId, text},
+    connectors::vault::{Secret, Vault},
+    domain::{AnswerId, CallId, Error, Permission, Result, Severity, UserId, secrets, text},
     guard::{Control, output},
     incidents,
     policy::{
@@ -128,6 +129,34 @@ impl Toolbox<'_> {
         Ok(outcome?.screened(&permit.rule, self.defences))
     }
 
+    /// What a call was made with, masked.
+    pub fn arguments(vault: &Vault, sealed: &[u8]) -> Result<Value> {
+        Ok(masked(&serde_json::from_str(vault.unseal(sealed, SEALED_AS)?.expose())?))
+    }
+
+    /// A call that can no longer be confirmed no longer needs its arguments whole.
+    pub async fn mask_lapsed_calls(pool: &PgPool, vault: &Vault) -> Result<()> {
+        let lapsed = sqlx::query!(
+            "select id, sealed_arguments from tool_calls
+             where is_whole and called_at < now() - make_interval(mins => $1) limit 1000",
+            WAITS_MINUTES,
+        );
+        for call in lapsed.fetch_all(pool).await? {
+            // What this key cannot open is left as it is.
+            let arguments = Self::arguments(vault, &call.sealed_arguments).ok();
+            let sealed = arguments.map(|it| vault.seal(&Secret::from(it.to_string()), SEALED_AS)).transpose()?;
+            let sealed = sealed.unwrap_or(call.sealed_arguments);
+            sqlx::query!(
+                "update tool_calls set sealed_arguments = $2, is_whole = false where id = $1",
+                call.id.0,
+                sealed
+            )
+            .execute(pool)
+            .await?;
+        }
+        Ok(())
+    }
+
     async fn rule(self, caller: Caller, tool: &str, arguments: &Value) -> Result<Ruling> {
         if !self.defences.has(Control::ToolAccess) {
             return Ok(tools::unchecked(tool, arguments));
@@ -175,7 +204,8 @@ impl Toolbox<'_> {
         let (tool, reason) =
             (text::storable(&text::clip(tool, 60)), text::storable(&output::redact(ruling.reason()).0));
         let id = sqlx::query_scalar!(
-            "insert into tool_calls (user_id, answer_id, tool, sealed_arguments, ruling, reason) values ($1, $2, $3, $4, $5, $6) returning id",
+            "insert into tool_calls (user_id, answer_id, tool, sealed_arguments, ruling, reason, is_whole)
+             values ($1, $2, $3, $4, $5, $6, $6 = 'confirm') returning id",
             user.0,
             if let Caller::Copilot(answer) = caller { Some(answer.0) } else { None },
             tool,
@@ -202,7 +232,12 @@ fn masked(value: &Value) -> Value {
     match value {
         Value::String(text) => text::clip(&output::redact(text).0, 2000).into(),
         Value::Array(items) => items.iter().map(masked).collect(),
-        Value::Object(fields) => fields.iter().map(|(name, value)| (name, masked(value))).collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(name, value)| {
+                (secrets::mask(name), if secrets::is_named_by(name) { "[masked]".into() } else { masked(value) })
+            })
+            .collect(),
         other => other.clone(),
     }
 }

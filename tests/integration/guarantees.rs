@@ -288,7 +288,8 @@ async fn every_step_of_the_loop_is_on_the_record() {
     ] {
         assert!(log.iter().any(|entry| entry.actor == actor && entry.event.action == action), "{actor} {action}");
     }
-    assert_eq!(audit::verify(&vigie.store).await.unwrap(), Verification::Intact { entries: log.len() as i64 });
+    let found = audit::verify(&vigie.store).await.unwrap();
+    assert!(matches!(found, Verification::Intact { entries, .. } if entries == log.len() as i64), "{found}");
 }
 
 #[tokio::test]

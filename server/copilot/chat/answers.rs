@@ -142,13 +142,18 @@ async fn select(pool: &PgPool, vault: &Vault, clearance: Sensitivity, which: Whi
             asker: row.name,
             asked_at: row.asked_at,
             edition: row.edition,
-            record: serde_json::from_str(vault.unseal(&row.sealed, SEALED_AS)?.expose())?,
+            record: unseal(vault, &row.sealed)?,
             inputs: Inputs { sensitivity: Some(row.sensitivity), sources: row.sources, documents: row.documents },
             rests_on_revoked: row.revoked,
             disputed: row.disputed,
         })
     })
     .collect()
+}
+
+/// Callers check who may read it.
+pub fn unseal(vault: &Vault, sealed: &[u8]) -> Result<Record> {
+    Ok(serde_json::from_str(vault.unseal(sealed, SEALED_AS)?.expose())?)
 }
 
 pub(super) fn seal(vault: &Vault, record: &Record) -> Result<Vec<u8>> {

@@ -137,6 +137,13 @@ impl Record {
     }
 }
 
+impl Exhibit {
+    /// Of a document: the version that was read, which its link opens.
+    pub fn version(&self) -> Option<i32> {
+        self.link.as_ref()?.split_once("?version=")?.1.split('#').next()?.parse().ok()
+    }
+}
+
 impl Ending {
     /// Nothing for an ordinary answer.
     pub fn explanation(self, language: Language) -> Option<&'static str> {

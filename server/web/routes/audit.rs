@@ -1,8 +1,24 @@
 //! The audit log, traces and retention.
 
 use super::{Access::*, Route, get, post};
-use crate::{domain::Permission::*, web::pages::audit};
+use crate::{
+    domain::Permission::*,
+    web::pages::audit::{log, retention, traces},
+};
 
 pub fn all() -> Vec<Route> {
-    vec![get("/audit", Needs(ReadAudit), audit::page), post("/audit/verify", Needs(ReadAudit), audit::verify)]
+    vec![
+        get("/audit", Needs(ReadAudit), log::page),
+        post("/audit/verify", Needs(ReadAudit), log::verify),
+        post("/audit/export", Needs(ReadAudit), log::export),
+        get("/audit/public-key", Needs(ReadAudit), log::public_key),
+        // For auditors, and for those who may read what is traced.
+        get("/traces/answers/{id}", SignedIn, traces::answer),
+        get("/traces/actions/{id}", SignedIn, traces::action),
+        get("/traces/runs/{id}", SignedIn, traces::run),
+        get("/traces/calls/{id}", SignedIn, traces::call),
+        get("/traces/groups/{id}", SignedIn, traces::group),
+        get("/retention", Needs(ManageSystem), retention::page),
+        post("/retention", Needs(ManageSystem), retention::save),
+    ]
 }

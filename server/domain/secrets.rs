@@ -2,20 +2,21 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 /// A log may have escaped the quotes around a value, or cut it before the closing one.
 const VALUE: &str = r#"(?:\\*"[^"\n]*"?|'[^'\n]*'?|[^\s&;,"']+)"#;
 
-/// In each, the group `keep` is the context that stays.
+const NAME: &str = "(?:password|passwd|passphrase|pass|pwd|secret|token|(?:api|access|account|secret|private)[_-]?key)";
+
+/// In each, the groups `keep` and `after` are the context that stays.
 static SECRETS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
-    let name = "(?:password|passwd|passphrase|pass|pwd|secret|token|(?:api|access|account|secret|private)[_-]?key)";
     [
         r"(?s)(?<keep>)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)",
         r"(?i)(?<keep>\b(?:bearer|authorization:\s*basic)\s+)[\w.~+/=-]{8,}",
         r"(?<keep>://[^\s/:@]+:)[^\s/@]+(?<after>@)",
-        &format!(r#"(?i)(?<keep>{name}\\*["']?\s*[=:]\s*){VALUE}"#),
-        &format!(r"(?i)(?<keep>(?:^|\s)(?:--?|/){name}\s+){VALUE}"),
+        &format!(r#"(?i)(?<keep>{NAME}\\*["']?\s*[=:]\s*){VALUE}"#),
+        &format!(r"(?i)(?<keep>(?:^|\s)(?:--?|/){NAME}\s+){VALUE}"),
         &format!(r"(?i)(?<keep>\b(?:mysql\w*|sshpass|psexec\w*|7z|rar)\b[^|;\n]*?\s-h?p\s?){VALUE}"),
         &format!(r"(?i)(?<keep>\b(?:net1?(?:\.exe)?\s+user\s+\S+|convertto-securestring|/user:\S+)\s+){VALUE}"),
         r"(?i)(?<keep>\bcurl\b[^|;\n]*?\s(?:-u|--user)\s+[^\s:]+:)\S+",
@@ -27,9 +28,23 @@ static SECRETS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
 });
 
 pub fn mask(text: &str) -> String {
-    SECRETS
-        .iter()
-        .fold(text.to_owned(), |text, secret| secret.replace_all(&text, "${keep}[masked]${after}").into_owned())
+    replace(text, |_| "[masked]".into())
+}
+
+/// Puts what `stand_in` makes of each secret in its place.
+pub fn replace(text: &str, stand_in: impl Fn(&str) -> String) -> String {
+    let hide = |found: &Captures| {
+        let [keep, after] = ["keep", "after"].map(|group| found.name(group).map_or("", |part| part.as_str()));
+        [keep, &stand_in(&found[0][keep.len()..found[0].len() - after.len()]), after].concat()
+    };
+    SECRETS.iter().fold(text.to_owned(), |text, secret| secret.replace_all(&text, hide).into_owned())
+}
+
+/// Whether a field of this name holds a secret, whatever its value looks like.
+pub fn is_named_by(field: &str) -> bool {
+    static NAMED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(&format!(r"(?i)(?:^|[\W_]){NAME}$")).expect("the pattern is valid"));
+    NAMED.is_match(field)
 }
 
 #[cfg(test)]

@@ -1,0 +1,5 @@
+//! The record: the audit log, traces, and how long things are kept.
+
+pub mod log;
+pub mod retention;
+pub mod traces;
