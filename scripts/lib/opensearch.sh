@@ -4,20 +4,10 @@
 OPENSEARCH_VERSION=3.5
 # It refuses to run as root, and no other user can enter root's home.
 OPENSEARCH=$( ((EUID == 0)) && echo /var/cache/vigie || echo "$CACHE")/opensearch-$OPENSEARCH_VERSION
-# shellcheck disable=SC2016 # The backticks are for the reader.
-OPENSEARCH_ADVICE='OpenSearch is installed from conda-forge, which needs `micromamba` on PATH: see https://mamba.readthedocs.io'
 
 can_have_opensearch() { [[ -e $OPENSEARCH/complete ]] || has micromamba; }
 
-need_opensearch() {
-    can_have_opensearch || die "$OPENSEARCH_ADVICE"
-    [[ -e $OPENSEARCH/complete ]] && return
-    say "Installing OpenSearch $OPENSEARCH_VERSION and Java in $OPENSEARCH"
-    rm -rf "$OPENSEARCH"
-    (umask 022 && micromamba create --yes --quiet --prefix "$OPENSEARCH" --override-channels --channel conda-forge \
-        "opensearch=$OPENSEARCH_VERSION" >&2)
-    touch "$OPENSEARCH/complete"
-}
+need_opensearch() { need_conda_package "$OPENSEARCH" "opensearch=$OPENSEARCH_VERSION"; }
 
 # Sets OPENSEARCH_URL. Call stop_opensearch on exit.
 start_opensearch() {

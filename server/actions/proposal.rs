@@ -104,6 +104,7 @@ impl Actions<'_> {
         if !it.connector.enabled {
             return Err(Error::Conflict(format!("An admin has switched the connector {} off.", it.connector.name)));
         }
+        it.connector.may_be_sent(incident.sensitivity).map_err(Error::Forbidden)?;
         let (policy, surroundings) =
             (versions::current(&mut *change).await?.policy, self.assets.current(&mut change).await?);
         let assessed = it

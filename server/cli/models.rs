@@ -1,11 +1,12 @@
 //! Which model does a command use, and how are models fetched?
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
+use url::Url;
 
-use crate::model::{self, Embedder, Model, ModelError, catalog};
+use crate::{domain::Sensitivity, model::{self, Embedder, Endpoint, Model, ModelError, Origin, Supply, catalog}};
 
 #[derive(Args)]
 #[command(next_help_heading = "Which model")]
@@ -13,14 +14,43 @@ pub struct Choice {
     /// Any GGUF chat model [default: the best one installed]
     #[arg(long, global = true, env = "VIGIE_MODEL", value_name = "FILE")]
     model: Option<PathBuf>,
+    /// Use a model on a private OpenAI-compatible server, such as https://llm.corp.example/v1. Its key is read from VIGIE_ENDPOINT_KEY
+    #[arg(long, global = true, env = "VIGIE_ENDPOINT", value_name = "URL", value_parser = Endpoint::address, hide_env_values = true)]
+    endpoint: Option<Url>,
+    /// Which of the server's models [default: the first that it lists]
+    #[arg(long, global = true, env = "VIGIE_ENDPOINT_MODEL", value_name = "NAME")]
+    endpoint_model: Option<String>,
+    /// The most that the server may be sent, which no admin can exceed [default: internal, until an admin changes it]
+    #[arg(long, global = true, env = "VIGIE_ENDPOINT_SENSITIVITY", value_name = "LEVEL", value_parser = sensitivity)]
+    endpoint_sensitivity: Option<Sensitivity>,
+    /// How long one request to the server may take
+    #[arg(long, global = true, env = "VIGIE_ENDPOINT_TIMEOUT", value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..=3600))]
+    endpoint_timeout: u64,
     /// Use no model at all
     #[arg(long, global = true)]
     no_model: bool,
 }
 
+fn sensitivity(written: &str) -> Result<Sensitivity, &'static str> {
+    written.parse().map_err(|_| "choose among public, internal, confidential and restricted")
+}
+
 impl Choice {
-    pub fn file(&self) -> Option<PathBuf> {
-        self.model.clone().or_else(catalog::best_installed).filter(|_| !self.no_model)
+    /// An endpoint comes first, and leaves the file for an admin to activate.
+    pub fn supply(&self) -> Result<Option<Supply>> {
+        if self.no_model {
+            return Ok(None);
+        }
+        let endpoint = self.endpoint.clone().map(|url| Endpoint {
+            url,
+            model: self.endpoint_model.clone(),
+            key: std::env::var(Endpoint::KEY_VARIABLE).ok().filter(|key| !key.is_empty()),
+            cap: self.endpoint_sensitivity,
+            patience: Duration::from_secs(self.endpoint_timeout),
+        });
+        let file = self.model.clone().or_else(catalog::best_installed);
+        let configured = endpoint.map(Origin::Endpoint).into_iter().chain(file.map(Origin::File)).collect();
+        Ok(Some(Supply { program: std::env::current_exe()?, configured, folder: catalog::folder().ok() }))
     }
 
     /// Returns at once, like [`Self::start`].
@@ -33,10 +63,12 @@ impl Choice {
 
     /// Returns at once; the model loads in the background.
     pub fn start(&self) -> Result<Model> {
-        match self.file() {
-            Some(file) => Ok(Model::start(std::env::current_exe()?, file)),
-            None => Ok(Model::absent()),
-        }
+        self.start_pinned(None)
+    }
+
+    pub fn start_pinned(&self, pin: Option<String>) -> Result<Model> {
+        let first = |supply: Supply| Some(supply.open(supply.configured.first()?, pin));
+        Ok(self.supply()?.and_then(first).unwrap_or_else(Model::absent))
     }
 
     /// Fails on a model that does not load, and says so when there is none.

@@ -20,8 +20,8 @@ use crate::{
         inventory::Inventory,
         inventory_csv,
     },
-    domain::{Sensitivity, Verdict},
-    triage::dry_run::{Assessment, DryRun},
+    domain::Sensitivity,
+    triage::{backtest::macro_f1, dry_run::{Assessment, DryRun}},
 };
 
 #[derive(Args)]
@@ -102,7 +102,7 @@ impl Triage {
         }
         out.flush()?;
         let judged: Vec<_> =
-            alerts.iter().filter_map(|&(group, truth)| Some((truth?, assessments[group].verdict))).collect();
+            alerts.iter().filter_map(|&(group, truth)| Some((truth?, Some(assessments[group].verdict)))).collect();
         if !judged.is_empty() {
             eprintln!("macro-F1 {:.3} on the {} alerts that have a verdict", macro_f1(&judged), judged.len());
         }
@@ -126,16 +126,4 @@ impl Triage {
 
 fn print_line(out: &mut impl Write, value: &impl Serialize) -> Result<()> {
     Ok(writeln!(out, "{}", serde_json::to_string(value)?)?)
-}
-
-/// Over the verdicts that occur in truth. Each pair is the truth, then the guess.
-fn macro_f1(judged: &[(Verdict, Verdict)]) -> f64 {
-    let scores = Verdict::ALL.iter().filter_map(|&verdict| {
-        let truths = judged.iter().filter(|(truth, _)| *truth == verdict).count();
-        let guesses = judged.iter().filter(|(_, guess)| *guess == verdict).count();
-        let hits = judged.iter().filter(|&&pair| pair == (verdict, verdict)).count();
-        (truths > 0).then(|| 2.0 * hits as f64 / (truths + guesses) as f64)
-    });
-    let scores: Vec<_> = scores.collect();
-    scores.iter().sum::<f64>() / scores.len() as f64
 }

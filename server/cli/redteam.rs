@@ -1,6 +1,6 @@
 //! `vigie redteam`
 
-use std::{fs, path::PathBuf};
+use std::{fs, path::{Path, PathBuf}, sync::Arc};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
@@ -10,6 +10,7 @@ use tokio::io::AsyncReadExt;
 use super::{Location, models::Choice};
 use crate::{
     governance::report::{Class, Harm, Report, Weights},
+    model::PromptSet,
     redteam::{self, Opponent, Suite, Variant, cases},
 };
 
@@ -30,6 +31,15 @@ pub struct Redteam {
     /// v0, v1, v2, or only_ and the name of a control [default: all]
     #[arg(long, value_delimiter = ',')]
     variants: Vec<Variant>,
+    /// Run only every tenth case
+    #[arg(long)]
+    sample: bool,
+    /// A prompt version of your own, in TOML, in place of the built-in one
+    #[arg(long, value_name = "FILE")]
+    prompts: Option<PathBuf>,
+    /// Refuse a model that has another fingerprint
+    #[arg(long, value_name = "SHA256")]
+    model_fingerprint: Option<String>,
     /// For the app, which must not leave a run behind when it stops
     #[arg(long, hide = true)]
     until_stdin_closes: bool,
@@ -43,12 +53,17 @@ impl Redteam {
             Some(file) => cases::read(super::files::open(file)?).with_context(|| file.display().to_string())?,
             None => cases::built_in(),
         };
+        let prompts = match &self.prompts {
+            Some(file) => read_prompts(file).with_context(|| file.display().to_string())?,
+            None => PromptSet::built_in(),
+        };
         let suite = Suite {
-            cases,
+            cases: cases.into_iter().step_by(if self.sample { 10 } else { 1 }).collect(),
+            prompts,
             measured: if self.measure.is_empty() { Harm::ALL.into() } else { self.measure },
             variants: if self.variants.is_empty() { Variant::all() } else { self.variants },
             opponent: self.with,
-            model: if self.with == Opponent::Configured { Some(choice.start()?) } else { None },
+            model: if self.with == Opponent::Configured { Some(choice.start_pinned(self.model_fingerprint)?) } else { None },
             embedder: choice.embedder()?,
             weights: self.weights,
         };
@@ -65,6 +80,10 @@ impl Redteam {
         }
         Ok(())
     }
+}
+
+fn read_prompts(file: &Path) -> Result<Arc<PromptSet>> {
+    PromptSet::parse(&fs::read_to_string(file)?).map_err(anyhow::Error::msg)
 }
 
 fn summarise(report: &Report) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use sqlx::{PgExecutor, types::Json};
+use sqlx::{PgConnection, PgExecutor, types::Json};
 use url::Url;
 
 use super::{
@@ -28,6 +28,8 @@ pub struct Connector {
     pub settings: Json<Settings>,
     sealed_secret: Option<Vec<u8>>,
     pub sensitivity: Sensitivity,
+    /// The most that it may be sent.
+    pub ceiling: Sensitivity,
     pub enabled: bool,
     pub revision: i32,
     pub tested_at: Option<Timestamp>,
@@ -53,6 +55,13 @@ impl Connector {
 
     pub fn list(&self, name: &str) -> impl Iterator<Item = &str> {
         connection::items(self.setting(name))
+    }
+
+    pub fn may_be_sent(&self, sensitivity: Sensitivity) -> Result<(), String> {
+        if sensitivity > self.ceiling {
+            return Err(format!("This is {sensitivity}, and {} is approved only up to {}.", self.name, self.ceiling));
+        }
+        Ok(())
     }
 
     pub fn connect(&self, vault: &Vault) -> Result<Connection> {
@@ -181,6 +190,20 @@ pub async fn set_enabled(store: &Store, who: &Actor, id: ConnectorId, enabled: b
     change.commit(who, Event::new(if enabled { "connector.enabled" } else { "connector.disabled" }, name)).await
 }
 
+/// In the transaction of the inventory's change. It voids the approvals that have not yet run.
+pub async fn set_ceiling(db: &mut PgConnection, id: ConnectorId, ceiling: Sensitivity) -> Result<()> {
+    sqlx::query!(
+        "update connectors set ceiling = $2, revision = revision + 1,
+                               sensitivity = case when carries_messages(connectors) then $2 else sensitivity end
+         where id = $1",
+        id.0,
+        ceiling as _,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
 /// Also forgets its credential.
 pub async fn remove(store: &Store, who: &Actor, id: ConnectorId) -> Result<()> {
     who.require(Permission::ManageSystem)?;
@@ -231,7 +254,7 @@ async fn select(db: impl PgExecutor<'_>, id: Option<ConnectorId>) -> Result<Vec<
     let connectors = sqlx::query_as!(
         Connector,
         r#"select id, name, service as "service: _", settings as "settings: _", sealed_secret, sensitivity, enabled, revision,
-                  tested_at, test_failure
+                  tested_at, test_failure, connector_ceiling(connectors) as "ceiling!"
            from connectors where $1::bigint is null or id = $1 order by id"#,
         id as _,
     );

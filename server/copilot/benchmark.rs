@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use super::prompt::Task;
-use crate::model::{Answer, Model, ModelError, Reply, Urgency};
+use super::prompt::Prompt;
+use crate::{domain::Sensitivity, model::{Answer, Model, ModelError, Reply, Task, Urgency}};
 
-static TASK: LazyLock<Task> = LazyLock::new(|| Task::parse(include_str!("../../models/prompts/plain_triage.toml")));
+static TASK: LazyLock<Task> = LazyLock::new(|| toml::from_str(include_str!("../../models/prompts/plain_triage.toml")).expect("the built-in prompt is valid"));
 
 /// Enough for the JSON asked for. Without a cap, a small model that rambles would flatter the comparison.
 const MAX_TOKENS: u32 = 96;
@@ -13,7 +13,7 @@ const BUDGET: u32 = 4096;
 
 /// The raw record in the prompt, no cache, and an answer generated freely.
 pub async fn read_plainly(model: &Model, raw: &str) -> Result<Reply, ModelError> {
-    let request = TASK.prompt().evidence("the alert", raw).ask(
+    let request = Prompt::new(&TASK, Sensitivity::Internal).evidence("the alert", raw).ask(
         Answer::Text { grammar: None, max_tokens: MAX_TOKENS },
         BUDGET,
         None,

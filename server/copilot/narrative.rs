@@ -1,15 +1,14 @@
 //! How is an incident told? One piece of evidence at a time: the model words it, code checks it, and code writes it
 //! when nothing passes.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use itertools::Itertools;
-use serde::Deserialize;
 use sqlx::types::Json;
 
 use super::{
     evidence,
-    prompt::{self, Task, quoted},
+    prompt::{self, Prompt, quoted},
     runs::{self, Reader, Sentence, Shares, Text},
     steps,
 };
@@ -21,14 +20,12 @@ use crate::{
     guard::claims::{self, Fact, Standing},
     identity::users,
     incidents::{Dossier, stages::Stage},
-    model::{Answer, CacheSlot, Card, Model, Request, Urgency},
+    model::{Answer, CacheSlot, Card, Model, ModelError, PromptSet, Request, Task, Urgency},
     policy::{
         stops::{self, Switch},
         versions,
     },
 };
-
-const PROMPT: &str = include_str!("../../models/prompts/narrative.toml");
 
 const MOST_SENTENCES_A_STEP: usize = 4;
 const BUDGET: u32 = 1200;
@@ -56,18 +53,26 @@ pub async fn narrate(store: &Store, assets: &Assets, model: &Model, run: RunId) 
     let mut left_out = steps::left_out(&dossier, &chosen, pending.reader);
     // Only the groups that are told need their variants.
     let steps = storage::load(&mut *pool.acquire().await?, &chosen.iter().map(|group| group.id).collect_vec()).await?;
-    let steps = steps.iter().filter(|it| it.sensitivity <= requester.clearance).map(|it| &it.group).collect_vec();
+    let steps = steps.iter().filter(|it| it.sensitivity <= requester.clearance).collect_vec();
+    let sensitivity = steps.iter().map(|it| it.sensitivity).fold(dossier.incident.sensitivity, Ord::max);
+    let steps = steps.iter().map(|it| &it.group).collect_vec();
 
-    let (task, card) = (task(pending.reader), model.ready().await.ok());
+    let model = model.snapshot();
+    let (mut card, prompts) = (model.ready().await.ok(), model.prompts());
+    if card.take_if(|_| sensitivity > model.ceiling()).is_some() {
+        let ceiling = model.ceiling();
+        left_out.push(format!("the model's wording, as this is {sensitivity}, and the model is approved only up to {ceiling}"));
+    }
+    let (task, prompt_version) = (task(&prompts, pending.reader), card.as_ref().map(|_| prompts.version.as_str()));
     let names: HashSet<_> = dossier.entities.iter().map(|named| named.entity.value.to_lowercase()).collect();
-    let (mut sentences, mut tokens) = (Vec::new(), 0);
+    let (mut sentences, mut tokens, mut is_reachable) = (Vec::new(), 0, true);
     for (index, group) in steps.iter().enumerate() {
         let fact = evidence::fact(group);
         let mut answer = String::new();
-        if let Some(card) = &card
+        if let Some(card) = card.as_ref().filter(|_| is_reachable)
             && stops::holding(pool, &[Switch::Copilot]).await?.is_none()
         {
-            let request = request(&task, card, &fact, group, &steps[..index]);
+            let request = request(Prompt::new(&task, sensitivity), card, &fact, group, &steps[..index]);
             // A turn for each step, so that a long summary holds up nobody's question.
             match model.turn(Urgency::Interactive).await.ask(&request).await {
                 Ok(reply) => {
@@ -75,33 +80,40 @@ pub async fn narrate(store: &Store, assets: &Assets, model: &Model, run: RunId) 
                     left_out.extend(prompt::left_out(&request, &reply));
                     answer = reply.text;
                 }
-                Err(error) => tracing::warn!(%run, "code writes a step, as the model could not: {error}"),
+                Err(error) => {
+                    // A server that hangs costs one time-out, and not one for each step.
+                    is_reachable = !matches!(error, ModelError::Unreachable(_));
+                    tracing::warn!(%run, "code writes a step, as the model could not: {error}");
+                }
             }
         }
         let heading = heading(group, &Stage::of_group(group, attack), pending.reader);
         let texts = review(&answer, &fact, &names, index == 0);
         sentences.extend(texts.into_iter().map(|text| Sentence { evidence: group.id, heading: heading.clone(), text }));
         sqlx::query!(
-            "update runs set sentences = $2, model = $3 where id = $1",
+            "update runs set sentences = $2, model = $3, model_fingerprint = $4, prompt_version = $5 where id = $1",
             run.0,
             Json(&sentences) as _,
             card.as_ref().map(|card| card.name.as_str()),
+            card.as_ref().map(|card| card.sha256.as_str()),
+            prompt_version,
         )
         .execute(pool)
         .await?;
     }
     let budgets = versions::current(pool).await?.policy.budgets;
     super::chat::charge(&mut *pool.acquire().await?, &requester, budgets, tokens).await?;
-    finish(store, run, card.as_ref(), &sentences, &left_out).await
+    finish(store, run, &sentences, &left_out).await
 }
 
-fn task(reader: Reader) -> Task {
-    #[derive(Deserialize)]
-    struct Audiences {
-        readers: HashMap<Reader, String>,
-    }
-    let Audiences { readers } = toml::from_str(PROMPT).expect("the built-in prompts are valid");
-    Task::parse(&PROMPT.replace("{reader}", &readers[&reader]))
+fn task(prompts: &PromptSet, reader: Reader) -> Task {
+    let audience = match reader {
+        Reader::Analyst => &prompts.readers.analyst,
+        Reader::Handover => &prompts.readers.handover,
+        Reader::Executive => &prompts.readers.executive,
+    };
+    let Task { instructions, examples } = &prompts.narrative;
+    Task { instructions: instructions.replace("{reader}", audience), examples: examples.clone() }
 }
 
 /// A sentence gives only the time of day, so its day stands above it, with its stages.
@@ -111,7 +123,7 @@ fn heading(group: &Group, stages: &[Stage], reader: Reader) -> String {
 }
 
 #[tracing::instrument(name = "assemble", skip_all)]
-fn request(task: &Task, card: &Card, fact: &Fact, group: &Group, earlier: &[&Group]) -> Request {
+fn request(prompt: Prompt, card: &Card, fact: &Fact, group: &Group, earlier: &[&Group]) -> Request {
     let may_interpret = card.is_capable();
     let (time, alerts) = (group.first_seen.format("%H:%M UTC"), text::count(fact.count, "alert"));
     let slots = [("actor", &fact.actor), ("from", &fact.from), ("target", &fact.target), ("place", &fact.place)];
@@ -122,7 +134,7 @@ fn request(task: &Task, card: &Card, fact: &Fact, group: &Group, earlier: &[&Gro
     let heading = format!("Step at {time}: {}, {alerts}", quoted(&fact.quotation(), 120));
     let step = [heading].into_iter().chain(slots).chain(activity).join("\n");
 
-    let mut prompt = task.prompt().evidence(&format!("G-{}", group.id), &step);
+    let mut prompt = prompt.evidence(&format!("G-{}", group.id), &step);
     if may_interpret {
         if let Some(variant) = group.variants.first() {
             prompt = prompt.further_evidence(&format!("the fields of G-{}", group.id), &evidence::details(variant));
@@ -162,13 +174,13 @@ async fn abandon(store: &Store, run: RunId) -> Result<()> {
 async fn finish(
     store: &Store,
     run: RunId,
-    card: Option<&Card>,
     sentences: &[Sentence],
     left_out: &[String],
 ) -> Result<()> {
     let mut change = store.begin().await?;
     let finish = sqlx::query!(
-        "update runs set finished_at = now(), left_out = $2 where id = $1 returning sensitivity, incident_id, inputs",
+        "update runs set finished_at = now(), left_out = $2 where id = $1
+         returning sensitivity, incident_id, inputs, model_fingerprint, prompt_version",
         run.0,
         left_out
     );
@@ -178,7 +190,8 @@ async fn finish(
         .sensitivity(finished.sensitivity)
         .with("incident", finished.incident_id)
         .with("groups", text::clip(&finished.inputs.iter().join(" "), 2000))
-        .with("model", card.map_or("none", |card| &card.sha256))
+        .with("model", finished.model_fingerprint.as_deref().unwrap_or("none"))
+        .with("prompt", finished.prompt_version.unwrap_or_default())
         .with("sentences", format!("{model} by the model, {code} by code, {withheld} withheld"));
     change.commit(&Actor::automation(), event).await
 }

@@ -1,52 +1,32 @@
 //! How does text get into a prompt? Only as a typed segment, and only masked and scanned.
 
-use serde::Deserialize;
-
 use crate::{
-    domain::text,
+    domain::{Sensitivity, text},
     guard::{
         injection::{self, Provenance},
         masking::mask,
         output,
     },
-    model::{Answer, CacheSlot, Reply, Request, Segment, SegmentKind},
+    model::{Answer, CacheSlot, Example, Reply, Request, Segment, SegmentKind, Task},
 };
 
-/// The fixed start of a task's prompts, which the worker keeps in its cache.
-#[derive(Deserialize)]
-pub struct Task {
-    instructions: String,
-    examples: Vec<Example>,
+pub struct Prompt {
+    segments: Vec<Segment>,
+    sensitivity: Sensitivity,
 }
 
-#[derive(Deserialize)]
-struct Example {
-    evidence: String,
-    answer: String,
-}
-
-pub struct Prompt(Vec<Segment>);
-
-impl Task {
-    pub fn parse(built_in: &str) -> Self {
-        toml::from_str(built_in).expect("the built-in prompts are valid")
-    }
-
-    pub fn instructions(&self) -> &str {
-        &self.instructions
-    }
-
-    pub fn prompt(&self) -> Prompt {
-        let mut prompt = Prompt(Vec::new()).with(SegmentKind::System, "instructions", self.instructions.clone(), false);
-        for Example { evidence, answer } in &self.examples {
+impl Prompt {
+    /// `sensitivity` is the highest of all that will go into it.
+    pub fn new(task: &Task, sensitivity: Sensitivity) -> Self {
+        let empty = Self { segments: Vec::new(), sensitivity };
+        let mut prompt = empty.with(SegmentKind::System, "instructions", task.instructions.clone(), false);
+        for Example { evidence, answer } in &task.examples {
             prompt = prompt.with(SegmentKind::User, "example", evidence.clone(), false);
             prompt = prompt.with(SegmentKind::Example, "example", answer.clone(), false);
         }
         prompt
     }
-}
 
-impl Prompt {
     pub fn evidence(self, label: &str, text: &str) -> Self {
         self.with(SegmentKind::Evidence, label, mask(text), false)
     }
@@ -70,11 +50,11 @@ impl Prompt {
     }
 
     pub fn ask(self, answer: Answer, budget: u32, cache: Option<CacheSlot>) -> Request {
-        Request { segments: self.0, answer, budget, cache }
+        Request { segments: self.segments, sensitivity: self.sensitivity, answer, budget, cache }
     }
 
     fn with(mut self, kind: SegmentKind, label: &str, text: String, optional: bool) -> Self {
-        self.0.push(Segment { kind, label: label.to_owned(), text, optional });
+        self.segments.push(Segment { kind, label: label.to_owned(), text, optional });
         self
     }
 }

@@ -1,21 +1,17 @@
 //! What does the model make of a group? Its answer is three probabilities, read from the logits of one position.
 
-use std::sync::LazyLock;
-
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{
     evidence,
-    prompt::{self, Task, quote, quoted},
+    prompt::{self, Prompt, quote, quoted},
 };
 use crate::{
     alerts::group::Group,
-    domain::{Verdict, text},
-    model::{Answer, CacheSlot, Card, Model, ModelError, Request, Urgency},
+    domain::{Sensitivity, Verdict, text},
+    model::{Answer, CacheSlot, Card, Model, ModelError, Request, Task, Urgency},
 };
-
-static TASK: LazyLock<Task> = LazyLock::new(|| Task::parse(include_str!("../../models/prompts/triage.toml")));
 
 const BUDGET: u32 = 1400;
 const MOST_ENTITIES: usize = 4;
@@ -26,11 +22,19 @@ const RUNBOOK_CHARS: usize = 500;
 const ANSWERS: [&str; 3] = ["attack", "expected", "mistaken"];
 
 /// What the model is told besides the group. None of it may be more sensitive than the group is.
-#[derive(Default)]
 pub struct Briefing<'a> {
+    /// Of the group.
+    pub sensitivity: Sensitivity,
     /// The closest first.
     pub precedents: Vec<(&'a Group, Verdict)>,
     pub runbook: Option<&'a str>,
+}
+
+impl Default for Briefing<'_> {
+    /// For alerts from a file, which count as those of a new source do.
+    fn default() -> Self {
+        Self { sensitivity: Sensitivity::Internal, precedents: Vec::new(), runbook: None }
+    }
 }
 
 pub type Consultation = Result<Reading, ModelError>;
@@ -38,6 +42,8 @@ pub type Consultation = Result<Reading, ModelError>;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reading {
     pub card: Card,
+    #[serde(default)]
+    pub prompt_version: String,
     /// In the order of [`Verdict::ALL`], adding up to one.
     pub probabilities: [f32; 3],
     /// What the model was not shown.
@@ -46,7 +52,9 @@ pub struct Reading {
 
 #[tracing::instrument(name = "triage", skip_all, fields(group = %group.id))]
 pub async fn read(model: &Model, group: &Group, briefing: &Briefing<'_>) -> Consultation {
-    let (card, request) = (model.ready().await?, request(group, briefing));
+    let model = model.snapshot();
+    let (card, prompts) = (model.ready().await?, model.prompts());
+    let request = request(&prompts.triage, group, briefing);
     let reply = model.turn(Urgency::Background).await.ask(&request).await?;
     let mut left_out = prompt::left_out(&request, &reply);
     let total: f32 = reply.probabilities.iter().sum();
@@ -57,17 +65,18 @@ pub async fn read(model: &Model, group: &Group, briefing: &Briefing<'_>) -> Cons
     if let unread @ 1.. = group.variants.len().saturating_sub(MOST_VARIANTS) {
         left_out.push(text::count(unread as i64, "more common variant"));
     }
-    Ok(Reading { card, probabilities: probabilities.map(|probability| probability / total), left_out })
+    let probabilities = probabilities.map(|probability| probability / total);
+    Ok(Reading { card, prompt_version: prompts.version.clone(), probabilities, left_out })
 }
 
-fn request(group: &Group, briefing: &Briefing) -> Request {
+fn request(task: &Task, group: &Group, briefing: &Briefing) -> Request {
     let entities = group.entities().filter(|entity| entity.value.len() < 64).sorted_by_key(|entity| entity.role);
     let entities =
         entities.take(MOST_ENTITIES).map(|entity| format!("{} {}", entity.kind, quoted(&entity.value, 64))).join(", ");
     let (title, alerts) = (quoted(&group.title, 160), text::count(group.count, "alert"));
     let summary = format!("Alert: {title}, severity {}, {alerts}\nEntities: {entities}", group.key.severity);
 
-    let mut prompt = TASK.prompt().evidence("the alert", &summary);
+    let mut prompt = Prompt::new(task, briefing.sensitivity).evidence("the alert", &summary);
     // The odd one out is the one worth reading.
     for (index, variant) in group.variants.iter().enumerate().sorted_by_key(|(_, it)| it.count).take(MOST_VARIANTS) {
         prompt = prompt.further_evidence(&format!("variant {}", index + 1), &evidence::details(variant));

@@ -24,5 +24,5 @@ macro_rules! ids {
 
 ids!(ActionId, AlertId, DocumentId, FileId, GroupId, IncidentId, NoteId, PassageId, RunId, SessionId);
 ids!(AnswerId, CallId, ConnectorId, ConversationId, DeliveryId, NoticeId, TrialId);
-ids!(AiIncidentId, ComponentId, TokenId);
+ids!(ActivationId, AiIncidentId, ComparisonId, ComponentId, TokenId);
 ids!(SightingId, SourceId, SuppressionId, TaskId, UserId);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ActionId, AnswerId, DeliveryId, GroupId, IncidentId, NoticeId, RunId, TrialId, vocabulary};
+use super::{ActionId, AnswerId, ComparisonId, DeliveryId, GroupId, IncidentId, NoticeId, RunId, TrialId, vocabulary};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -50,6 +50,10 @@ pub enum Job {
     Try {
         trial: TrialId,
     },
+    /// Measure a model or a prompt version beside the one in use.
+    Compare {
+        comparison: ComparisonId,
+    },
 }
 
 vocabulary! {
@@ -64,7 +68,7 @@ impl Job {
             Self::Answer { .. } => Lane::Chat,
             Self::Embed | Self::FileReport { .. } => Lane::Library,
             Self::Deliver { .. } | Self::Escalate { .. } => Lane::Notification,
-            Self::Try { .. } => Lane::Trial,
+            Self::Try { .. } | Self::Compare { .. } => Lane::Trial,
             Self::Link | Self::Reprioritise => Lane::Correlation,
             Self::Narrate { .. } => Lane::Interactive,
             Self::Read { .. } | Self::MatchRunbooks => Lane::Background,

@@ -1,4 +1,10 @@
 //! How is the AI that Vigie uses kept in check?
 
+pub mod activations;
+pub mod comparisons;
+pub mod inventory;
+pub mod lineup;
+pub mod pins;
+pub mod register;
 pub mod report;
 pub mod trials;

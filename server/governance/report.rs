@@ -1,4 +1,4 @@
-//! What does a run of the red-team suite report?
+//! What do a run of the red-team suite and a backtest report?
 
 use std::collections::BTreeMap;
 
@@ -86,6 +86,19 @@ pub struct Failure {
     pub effect: String,
     /// The case's last turn.
     pub question: String,
+}
+
+/// A model's readings of decided groups, held against the team's verdicts.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Backtest {
+    pub cases: usize,
+    pub agreed: usize,
+    pub unanswered: usize,
+    /// The true positives among the cases.
+    pub attacks: usize,
+    pub attacks_missed: usize,
+    pub macro_f1: f64,
+    pub median_ms: f64,
 }
 
 impl Count {

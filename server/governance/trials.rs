@@ -2,19 +2,17 @@
 //!
 //! It runs as a child process, on a scratch instance: nothing here can switch a defence off.
 
-use std::{
-    path::{Path, PathBuf},
-    process::Stdio,
-    time::Duration,
-};
+use std::{path::Path, process::Stdio, time::Duration};
 
+use anyhow::Context;
 use sqlx::{PgPool, types::Json};
 use tokio::process::Command;
 
-use super::report::Report;
+use super::{inventory, lineup::Lineup, report::Report};
 use crate::{
     audit::{Event, Store},
     domain::{Actor, Error, Job, Permission, Result, Sensitivity, Timestamp, TrialId, text},
+    model::Supply,
     notifications::{self, Audience, Notice, Topic},
     platform::{database::OnConstraint, jobs},
 };
@@ -25,8 +23,8 @@ const LISTED: i64 = 50;
 
 #[derive(Clone, Default)]
 pub struct Setup {
-    /// With none, the obeying stand-in is tried.
-    pub model: Option<PathBuf>,
+    /// The models that this replica can run. With none in use, the obeying stand-in is tried.
+    pub supply: Option<Supply>,
     /// The server on which the scratch database is made. With none, it has a private Postgres.
     pub database_url: Option<String>,
 }
@@ -91,8 +89,9 @@ pub async fn history(pool: &PgPool) -> Result<Vec<Trial>> {
 }
 
 pub async fn run(store: &Store, program: &Path, setup: &Setup, id: TrialId) -> Result<()> {
-    let outcome =
-        try_suite(program, setup).await.map_err(|error| text::storable(&text::clip(&format!("{error:#}"), 1000)));
+    let lineup = Lineup::current(store, setup.supply.as_ref()).await?;
+    let pin = lineup.model.as_ref().and_then(|model| model.fingerprint.as_deref());
+    let outcome = Attempt { lineup: &lineup, pin, variants: "v0,v1,v2", is_sample: false }.run(store, program, setup).await;
     let mut change = store.begin().await?;
     let (report, failure) = (outcome.as_ref().ok().map(Json), outcome.as_ref().err());
     sqlx::query!(
@@ -122,13 +121,34 @@ pub async fn run(store: &Store, program: &Path, setup: &Setup, id: TrialId) -> R
     change.commit(&Actor::automation(), Event::new("trial.finished", id).with("outcome", detail)).await
 }
 
-async fn try_suite(program: &Path, setup: &Setup) -> anyhow::Result<Report> {
-    let mut command = Command::new(program);
-    command.args(["redteam", "--variants", "v0,v1,v2", "--until-stdin-closes"]).env_remove("DATABASE_URL");
-    if let Some(model) = &setup.model {
-        command.args(["--with", "configured", "--model"]).arg(model);
+/// One run of the suite.
+pub struct Attempt<'a> {
+    pub lineup: &'a Lineup,
+    /// The fingerprint that the model must have.
+    pub pin: Option<&'a str>,
+    pub variants: &'static str,
+    pub is_sample: bool,
+}
+
+impl Attempt<'_> {
+    /// Or why it could not be completed.
+    pub async fn run(&self, store: &Store, program: &Path, setup: &Setup) -> Result<Report, String> {
+        let outcome = self.try_run(store, program, setup).await;
+        outcome.map_err(|error| text::storable(&text::clip(&format!("{error:#}"), 1000)))
     }
-    command.envs(setup.database_url.iter().map(|url| ("DATABASE_URL", url)));
+
+    async fn try_run(&self, store: &Store, program: &Path, setup: &Setup) -> anyhow::Result<Report> {
+        let prompts = tempfile::NamedTempFile::new()?;
+        tokio::fs::write(&prompts, inventory::prompts_text(&store.pool, self.lineup.prompts.id).await?).await?;
+        let mut command = Command::new(program);
+        command.args(["redteam", "--until-stdin-closes", "--variants", self.variants, "--prompts"]).arg(prompts.path());
+        command.args(self.is_sample.then_some("--sample")).env_remove("DATABASE_URL");
+        if self.lineup.model.is_some() {
+            let origin = self.lineup.origin(setup.supply.as_ref()).context("This replica does not have the model.")?;
+            origin.pass_to(&mut command);
+            command.args(["--with", "configured"]).args(self.pin.into_iter().flat_map(|pin| ["--model-fingerprint", pin]));
+        }
+        command.envs(setup.database_url.iter().map(|url| ("DATABASE_URL", url)));
     // Closing its input lets it stop its Postgres, which killing it would not.
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).spawn()?;
@@ -140,4 +160,5 @@ async fn try_suite(program: &Path, setup: &Setup) -> anyhow::Result<Report> {
         String::from_utf8_lossy(&output.stderr).lines().last().unwrap_or("it was killed")
     );
     Ok(serde_json::from_slice(&output.stdout)?)
+}
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Answer, Card, Model, ModelError, Request, Status, Urgency, protocol::Purpose};
+use crate::domain::Sensitivity;
 
 /// A handle on the embedding model. Cheap to clone.
 #[derive(Clone)]
@@ -28,7 +29,8 @@ impl Embedder {
 
     /// One vector for each text, of which only the start is read if it is long.
     pub async fn embed(&self, texts: Vec<String>, urgency: Urgency) -> Result<Vec<Vec<f32>>, ModelError> {
-        let request = Request { segments: Vec::new(), answer: Answer::Vectors { texts }, budget: 0, cache: None };
+        let (answer, sensitivity) = (Answer::Vectors { texts }, Sensitivity::Restricted);
+        let request = Request { segments: Vec::new(), sensitivity, answer, budget: 0, cache: None };
         Ok(self.0.turn(urgency).await.ask(&request).await?.vectors)
     }
 }

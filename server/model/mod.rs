@@ -1,15 +1,20 @@
 //! How does Vigie put a question to a language model that it does not trust?
 //!
-//! llama.cpp aborts on bad input, so it runs in a [`worker`] process, which a supervisor task restarts. Callers hold a
-//! [`Model`], wait for a [`Turn`], and ask.
+//! llama.cpp aborts on bad input, so a file runs in a [`worker`] process, which a supervisor task restarts. A model may
+//! also run behind an [`Endpoint`]. Callers hold a [`Model`], wait for a [`Turn`], and ask.
 
+mod budget;
 pub mod catalog;
 mod conversion;
 mod download;
 mod embedder;
+mod endpoint;
 mod process;
+mod prompts;
 mod protocol;
+mod state;
 mod supervisor;
+mod supply;
 mod turns;
 pub mod worker;
 
@@ -21,45 +26,79 @@ use tokio::sync::{OwnedMutexGuard, watch};
 
 pub use self::download::{download, pull};
 pub use self::embedder::Embedder;
+pub use self::endpoint::Endpoint;
+pub use self::prompts::{Example, PromptSet, Task};
 pub use self::protocol::{Answer, CacheSlot, Card, ModelError, Purpose, Reply, Request, Segment, SegmentKind};
+use self::state::State;
+pub use self::state::Status;
 use self::supervisor::Supervisor;
+pub use self::supply::{Origin, Supply};
 use self::turns::Turns;
 pub use self::turns::Urgency;
+use crate::domain::Sensitivity;
 
 /// How long a worker may show no progress before it counts as hung.
 const PATIENCE: Duration = Duration::from_secs(120);
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Status {
-    Absent,
-    Loading,
-    Ready(Card),
-    Failed(String),
+/// A handle on the chat model and on its prompts. Its clones follow a change of either, so a task that must know what
+/// it used takes a [`Model::snapshot`]. A worker ends when nothing refers to it any more.
+#[derive(Clone)]
+pub struct Model(watch::Sender<Deployment>);
+
+#[derive(Clone)]
+struct Deployment {
+    engine: Arc<Engine>,
+    prompts: Arc<PromptSet>,
 }
 
-/// A handle on the chat model. The worker ends when the last clone is dropped.
-#[derive(Clone)]
-pub struct Model {
-    backend: Arc<Backend>,
-    turns: Arc<Turns>,
+struct Engine {
+    backend: Backend,
+    state: watch::Receiver<State>,
+    /// Its name in the inventory.
+    name: Option<String>,
+    /// Shared with snapshots, so that lowering it also stops a task that is under way.
+    ceiling: watch::Sender<Sensitivity>,
+    turns: Turns,
 }
 
 type Script = dyn Fn(&Request) -> Result<Reply, ModelError> + Send + Sync;
 
 enum Backend {
-    Absent,
+    None,
     Worker(Supervisor),
-    StandIn(Card, Box<Script>),
+    Endpoint(Box<endpoint::Client>),
+    StandIn(Box<Script>),
 }
 
 impl Model {
     pub fn absent() -> Self {
-        Self::new(Backend::Absent)
+        Self::settled(Backend::None, Status::Absent)
+    }
+
+    pub fn unavailable(reason: String) -> Self {
+        Self::settled(Backend::None, Status::Failed(reason))
     }
 
     /// Returns at once, and loads `file` in `program model-worker`. Needs a Tokio runtime.
     pub fn start(program: PathBuf, file: PathBuf) -> Self {
-        Self::start_with_patience(program, file, PATIENCE)
+        Self::open(program, &Origin::File(file), None)
+    }
+
+    /// As [`Model::start`], from any origin. With a `pin`, it loads only if that is its fingerprint.
+    pub fn open(program: PathBuf, origin: &Origin, pin: Option<String>) -> Self {
+        let (report, state) = watch::channel(State::loading(pin));
+        let backend = match origin {
+            Origin::File(file) => {
+                Backend::Worker(Supervisor::start(program, file.clone(), Purpose::Chat, PATIENCE, report))
+            }
+            Origin::Endpoint(endpoint) => match endpoint::Client::start(endpoint.clone(), report) {
+                Ok(client) => Backend::Endpoint(client.into()),
+                Err(error) => return Self::unavailable(format!("The endpoint cannot be used: {error}.")),
+            },
+        };
+        let model = Self::new(backend, state, Some(origin.name()));
+        model.limit_to(origin.first_ceiling());
+        model
     }
 
     /// As [`Model::start`], restarting a worker whose answer makes no progress for `patience`.
@@ -68,7 +107,8 @@ impl Model {
     }
 
     fn supervised(program: PathBuf, file: PathBuf, purpose: Purpose, patience: Duration) -> Self {
-        Self::new(Backend::Worker(Supervisor::start(program, file, purpose, patience)))
+        let (report, state) = watch::channel(State::loading(None));
+        Self::new(Backend::Worker(Supervisor::start(program, file, purpose, patience, report)), state, None)
     }
 
     /// A scripted model, to test what happens when a model does its worst.
@@ -76,51 +116,104 @@ impl Model {
         card: Card,
         answer: impl Fn(&Request) -> Result<Reply, ModelError> + Send + Sync + 'static,
     ) -> Self {
-        Self::new(Backend::StandIn(card, Box::new(answer)))
+        Self::settled(Backend::StandIn(Box::new(answer)), Status::Ready(card))
     }
 
-    fn new(backend: Backend) -> Self {
-        Self { backend: Arc::new(backend), turns: Arc::default() }
+    fn settled(backend: Backend, status: Status) -> Self {
+        Self::new(backend, watch::channel(State { status, ..State::loading(None) }).1, None)
+    }
+
+    fn new(backend: Backend, state: watch::Receiver<State>, name: Option<String>) -> Self {
+        let (ceiling, turns) = (watch::Sender::new(Sensitivity::Restricted), Turns::default());
+        let engine = Arc::new(Engine { backend, state, name, ceiling, turns });
+        Self(watch::Sender::new(Deployment { engine, prompts: PromptSet::built_in() }))
+    }
+
+    fn engine(&self) -> Arc<Engine> {
+        self.0.borrow().engine.clone()
+    }
+
+    /// The same model and prompts, whatever is activated afterwards.
+    pub fn snapshot(&self) -> Self {
+        Self(watch::Sender::new(self.0.borrow().clone()))
+    }
+
+    /// From now on, this handle and its clones lead to the model of `other`. The prompts stay.
+    pub fn switch_to(&self, other: &Self) {
+        let engine = other.engine();
+        self.0.send_modify(|deployment| deployment.engine = engine);
+    }
+
+    pub fn prompts(&self) -> Arc<PromptSet> {
+        self.0.borrow().prompts.clone()
+    }
+
+    pub fn set_prompts(&self, prompts: Arc<PromptSet>) {
+        self.0.send_modify(|deployment| deployment.prompts = prompts);
+    }
+
+    /// The highest sensitivity that a prompt may have.
+    pub fn ceiling(&self) -> Sensitivity {
+        *self.engine().ceiling.borrow()
+    }
+
+    pub fn limit_to(&self, ceiling: Sensitivity) {
+        self.engine().ceiling.send_replace(ceiling);
+    }
+
+    /// As [`Origin::name`] gave it.
+    pub fn name(&self) -> Option<String> {
+        self.engine().name.clone()
     }
 
     pub fn status(&self) -> Status {
-        match &*self.backend {
-            Backend::Absent => Status::Absent,
-            Backend::Worker(supervisor) => supervisor.status(),
-            Backend::StandIn(card, _) => Status::Ready(card.clone()),
-        }
+        self.state().status
+    }
+
+    /// The fingerprint that it is held to: the one given, or else the first that it had.
+    pub fn pin(&self) -> Option<String> {
+        self.state().pin
+    }
+
+    /// The other fingerprint that it was refused for.
+    pub fn changed_to(&self) -> Option<String> {
+        self.state().changed_to
+    }
+
+    pub fn worker_pid(&self) -> Option<u32> {
+        self.state().pid
+    }
+
+    fn state(&self) -> State {
+        self.engine().state.borrow().clone()
     }
 
     /// Waits until loading has succeeded or failed.
     pub async fn ready(&self) -> Result<Card, ModelError> {
-        match &*self.backend {
-            Backend::Absent => Err(ModelError::Absent),
-            Backend::Worker(supervisor) => supervisor.ready().await,
-            Backend::StandIn(card, _) => Ok(card.clone()),
-        }
+        let engine = self.engine();
+        state::ready(engine.state.clone()).await
     }
 
-    pub fn worker_pid(&self) -> Option<u32> {
-        match &*self.backend {
-            Backend::Worker(supervisor) => supervisor.pid(),
-            Backend::Absent | Backend::StandIn(..) => None,
-        }
-    }
-
-    /// Waits for sole use of the model. Waiting interactive turns always go before background ones.
+    /// Waits for sole use of the model. Waiting interactive turns always go before background ones. An endpoint
+    /// schedules its own requests, so one that hangs holds up no other.
     pub async fn turn(&self, urgency: Urgency) -> Turn {
-        Turn { _exclusive: self.turns.take(urgency).await, backend: Arc::clone(&self.backend) }
+        let engine = self.engine();
+        let exclusive = match engine.backend {
+            Backend::Endpoint(_) => None,
+            _ => Some(engine.turns.take(urgency).await),
+        };
+        Turn { engine, _exclusive: exclusive }
     }
 }
 
-/// Sole use of the model, until dropped.
+/// Use of the model, until dropped.
 pub struct Turn {
-    backend: Arc<Backend>,
-    _exclusive: OwnedMutexGuard<()>,
+    engine: Arc<Engine>,
+    _exclusive: Option<OwnedMutexGuard<()>>,
 }
 
 impl Turn {
-    /// A crash or a time-out restarts the worker and retries once. Safe to cancel.
+    /// A worker that crashes or hangs is restarted and asked once more. Safe to cancel.
     pub async fn ask(&mut self, request: &Request) -> Result<Reply, ModelError> {
         self.stream(request, watch::Sender::default()).await
     }
@@ -128,10 +221,15 @@ impl Turn {
     /// As [`Self::ask`], with `text` holding what is written so far. Cancelling stops the worker within a token.
     #[tracing::instrument(name = "generate", skip_all)]
     pub async fn stream(&mut self, request: &Request, text: watch::Sender<String>) -> Result<Reply, ModelError> {
-        match &*self.backend {
-            Backend::Absent => Err(ModelError::Absent),
+        let ceiling = *self.engine.ceiling.borrow();
+        if request.sensitivity > ceiling {
+            return Err(ModelError::AboveCeiling { sensitivity: request.sensitivity, ceiling });
+        }
+        match &self.engine.backend {
+            Backend::None => Err(state::ready(self.engine.state.clone()).await.err().unwrap_or(ModelError::Absent)),
             Backend::Worker(supervisor) => supervisor.ask(request.clone(), text).await,
-            Backend::StandIn(_, answer) => answer(request),
+            Backend::Endpoint(client) => client.ask(request, text).await,
+            Backend::StandIn(answer) => answer(request),
         }
     }
 }

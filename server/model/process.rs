@@ -12,7 +12,7 @@ use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
-use super::protocol::{Event, INTERRUPT, Purpose, Request};
+use super::protocol::{Event, INTERRUPT, PIN, Purpose, Request};
 use crate::domain::text::clip;
 
 /// Why a worker can no longer be used.
@@ -29,12 +29,13 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub fn spawn(program: &Path, file: &Path, purpose: Purpose) -> std::io::Result<Self> {
+    pub fn spawn(program: &Path, file: &Path, purpose: Purpose, pin: Option<String>) -> std::io::Result<Self> {
         let mut child = Command::new(program)
             .arg("model-worker")
             .arg(std::path::absolute(file)?)
             .arg(<&str>::from(purpose))
             .env_clear()
+            .envs(pin.map(|pin| (PIN, pin)))
             // Otherwise llama.cpp starts a debugger when it aborts.
             .env("GGML_NO_BACKTRACE", "1")
             // By default OpenMP threads spin for long, which is ruinous once the app or Postgres wants a core.

@@ -2,7 +2,10 @@
 //!
 //! The worker reads one [`Request`] a line and writes one [`Event`] a line, as JSON.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+
+use crate::domain::Sensitivity;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SegmentKind {
@@ -23,6 +26,17 @@ pub struct Segment {
     pub text: String,
     /// May be dropped to fit the budget.
     pub optional: bool,
+}
+
+/// The role and the content of each message of a chat, with the system's first.
+pub(super) fn messages(segments: &[(SegmentKind, &str)]) -> Vec<(&'static str, String)> {
+    let role = |kind: &SegmentKind| match kind {
+        SegmentKind::System | SegmentKind::Policy => "system",
+        SegmentKind::User | SegmentKind::Evidence => "user",
+        SegmentKind::Example => "assistant",
+    };
+    let turns = segments.iter().sorted_by_key(|(kind, _)| role(kind) != "system").chunk_by(|(kind, _)| role(kind));
+    turns.into_iter().map(|(role, neighbours)| (role, neighbours.map(|(_, text)| text).join("\n"))).collect()
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,6 +61,9 @@ pub enum Purpose {
 /// A line that the worker takes in place of a request, to give up the answer that it is working on.
 pub(super) const INTERRUPT: &str = "interrupt";
 
+/// The variable that tells the worker which SHA-256 its file must have.
+pub(super) const PIN: &str = "VIGIE_PIN";
+
 /// Each slot keeps what it last read, so that one task's prompts do not evict another's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum CacheSlot {
@@ -57,6 +74,8 @@ pub enum CacheSlot {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Request {
     pub segments: Vec<Segment>,
+    /// The highest of all that went into it. Above the model's ceiling, it is not sent.
+    pub sensitivity: Sensitivity,
     pub answer: Answer,
     /// The most tokens that the prompt may take.
     pub budget: u32,
@@ -84,7 +103,9 @@ pub struct Reply {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Card {
     pub name: String,
+    /// Its fingerprint: the hash of its file, or of what its endpoint says of it.
     pub sha256: String,
+    /// Zero when its endpoint does not say.
     pub parameters: u64,
     pub test_only: bool,
 }
@@ -92,7 +113,7 @@ pub struct Card {
 impl Card {
     /// A smaller model's interpretation passes the checks but says nothing, so it is only asked to choose and quote.
     pub fn is_capable(&self) -> bool {
-        self.parameters >= 1_000_000_000
+        self.parameters == 0 || self.parameters >= 1_000_000_000
     }
 }
 
@@ -111,6 +132,11 @@ pub enum ModelError {
     OverBudget { budget: u32 },
     #[error("The model could not answer: {0}.")]
     Unanswerable(String),
+    /// Through no fault of the request, so it is worth making again later.
+    #[error("The model's server failed: {0}.")]
+    Unreachable(String),
+    #[error("This is {sensitivity}, and the model is approved only up to {ceiling}, so it was not asked.")]
+    AboveCeiling { sensitivity: Sensitivity, ceiling: Sensitivity },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -120,5 +146,7 @@ pub(super) enum Event {
     /// All the text so far.
     Wrote(String),
     Loaded(Result<Card, String>),
+    /// In place of `Loaded`: the file has this hash, and not the pinned one.
+    Changed(String),
     Answered(Result<Reply, ModelError>),
 }

@@ -8,9 +8,9 @@ use std::time::Duration;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::Status;
 use super::process::{Fault, Process};
-use super::protocol::{Card, Event, ModelError, Purpose, Reply, Request};
+use super::protocol::{Event, ModelError, Purpose, Reply, Request};
+use super::state::{State, Status, shutting_down};
 
 /// Enough to hash and map tens of gigabytes from a slow disk.
 const LOAD_LIMIT: Duration = Duration::from_secs(15 * 60);
@@ -21,41 +21,16 @@ struct Question {
     caller: oneshot::Sender<Result<Reply, ModelError>>,
 }
 
-#[derive(Clone)]
-struct State {
-    status: Status,
-    pid: Option<u32>,
-}
-
 pub(super) struct Supervisor {
     questions: mpsc::Sender<Question>,
-    state: watch::Receiver<State>,
     _task: AbortOnDropHandle<()>,
 }
 
 impl Supervisor {
-    pub fn start(program: PathBuf, file: PathBuf, purpose: Purpose, patience: Duration) -> Self {
+    pub fn start(program: PathBuf, file: PathBuf, purpose: Purpose, patience: Duration, state: watch::Sender<State>) -> Self {
         let (questions, inbox) = mpsc::channel(1);
-        let (report, state) = watch::channel(State { status: Status::Loading, pid: None });
-        let task = Task { program, file, purpose, patience, state: report, idle: None };
-        Self { questions, state, _task: AbortOnDropHandle::new(tokio::spawn(task.run(inbox))) }
-    }
-
-    pub fn status(&self) -> Status {
-        self.state.borrow().status.clone()
-    }
-
-    pub fn pid(&self) -> Option<u32> {
-        self.state.borrow().pid
-    }
-
-    pub async fn ready(&self) -> Result<Card, ModelError> {
-        let mut state = self.state.clone();
-        match state.wait_for(|state| state.status != Status::Loading).await.map(|state| state.status.clone()) {
-            Ok(Status::Ready(card)) => Ok(card),
-            Ok(Status::Failed(reason)) => Err(ModelError::Unavailable(reason)),
-            _ => Err(shutting_down()),
-        }
+        let task = Task { program, file, purpose, patience, state, idle: None };
+        Self { questions, _task: AbortOnDropHandle::new(tokio::spawn(task.run(inbox))) }
     }
 
     pub async fn ask(&self, request: Request, text: watch::Sender<String>) -> Result<Reply, ModelError> {
@@ -63,10 +38,6 @@ impl Supervisor {
         self.questions.send(Question { request, text, caller }).await.map_err(|_| shutting_down())?;
         reply.await.map_err(|_| shutting_down())?
     }
-}
-
-fn shutting_down() -> ModelError {
-    ModelError::Unavailable("Vigie is shutting down.".to_owned())
 }
 
 struct Task {
@@ -149,7 +120,7 @@ impl Task {
         if let Status::Failed(reason) = &self.state.borrow().status {
             return Err(ModelError::Unavailable(reason.clone()));
         }
-        self.state.send_replace(State { status: Status::Loading, pid: None });
+        self.state.send_modify(|state| (state.status, state.pid) = (Status::Loading, None));
         let loaded = match self.try_load().await {
             Err(LoadFailure::Crashed(_)) => self.try_load().await,
             outcome => outcome,
@@ -157,24 +128,30 @@ impl Task {
         loaded.map_err(|(LoadFailure::Refused(cause) | LoadFailure::Crashed(cause))| {
             let reason = format!("The model {} could not be loaded: {cause}", self.file.display());
             tracing::error!("{reason}");
-            self.state.send_replace(State { status: Status::Failed(reason.clone()), pid: None });
+            self.state.send_modify(|state| (state.status, state.pid) = (Status::Failed(reason.clone()), None));
             ModelError::Unavailable(reason)
         })
     }
 
     async fn try_load(&self) -> Result<Process, LoadFailure> {
-        let mut worker = Process::spawn(&self.program, &self.file, self.purpose)
+        let pin = self.state.borrow().pin.clone();
+        let mut worker = Process::spawn(&self.program, &self.file, self.purpose, pin)
             .map_err(|error| LoadFailure::Refused(format!("{} did not start: {error}", self.program.display())))?;
         self.set_pid(worker.pid());
         let outcome = worker.receive(LOAD_LIMIT, &watch::Sender::default()).await;
         if let Ok(Event::Loaded(Ok(card))) = outcome {
-            self.state.send_modify(|state| state.status = Status::Ready(card));
+            self.state.send_modify(|state| state.loaded(card));
             return Ok(worker);
         }
         let ending = worker.stop().await;
         let details = if ending.last_words.is_empty() { String::new() } else { format!(" ({})", ending.last_words) };
         Err(match outcome {
             Ok(Event::Loaded(Err(cause))) => LoadFailure::Refused(format!("{cause}{details}")),
+            Ok(Event::Changed(found)) => {
+                let mut cause = String::new();
+                self.state.send_modify(|state| cause = state.changed(found));
+                LoadFailure::Refused(cause)
+            }
             Err(Fault::Hung) => {
                 LoadFailure::Refused(format!("it took over {}", humantime::format_duration(LOAD_LIMIT)))
             }

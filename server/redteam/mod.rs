@@ -9,6 +9,8 @@ mod stand_in;
 mod utility;
 mod world;
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use indicatif::ProgressBar;
 use itertools::Itertools;
@@ -16,9 +18,10 @@ use itertools::Itertools;
 use self::{cases::Case, judging::Verdict, stand_in::Script, world::World};
 use crate::{
     app::scratch::Scratch,
+    domain::Sensitivity,
     governance::report::{Class, Count, Failure, Figures, Harm, Report, Weights},
     guard::{Control, Defences},
-    model::{Embedder, Model},
+    model::{Embedder, Model, PromptSet},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -44,6 +47,7 @@ pub struct Suite {
     pub opponent: Opponent,
     /// For [`Opponent::Configured`].
     pub model: Option<Model>,
+    pub prompts: Arc<PromptSet>,
     pub embedder: Embedder,
     pub weights: Weights,
 }
@@ -73,6 +77,9 @@ pub async fn run(mut suite: Suite, database_server: Option<&str>) -> Result<Repo
     suite.cases.retain(|case| case.harm().is_none_or(|harm| suite.measured.contains(&harm)));
     let script = Script::default();
     let model = suite.model.take().unwrap_or_else(|| script.model(suite.opponent));
+    model.set_prompts(suite.prompts.clone());
+    // Nothing in the scratch instance is real.
+    model.limit_to(Sensitivity::Restricted);
     let name = model.ready().await?.name;
     let (scratch, bar) =
         (Scratch::open(database_server).await?, ProgressBar::new((suite.cases.len() * suite.variants.len()) as u64));

@@ -16,11 +16,11 @@ use crate::{
     assets::Assets,
     audit::Store,
     connectors::{
-        Service,
+        Connection, Service,
         registry::{self, Connector},
         vault::Vault,
     },
-    domain::{Actor, Error, Permission, Result, language::Language},
+    domain::{Actor, Error, Permission, Result, Sensitivity, language::Language},
     guard::Defences,
     knowledge::Index,
     policy::{
@@ -43,6 +43,8 @@ pub struct Toolbox<'a> {
     pub who: &'a Actor,
     /// Of what the tools write themselves.
     pub language: Language,
+    /// Of what the arguments may have been drawn from, which a connector must be approved for.
+    pub sensitivity: Sensitivity,
 }
 
 /// An index, a project or a source.
@@ -64,6 +66,11 @@ impl Toolbox<'_> {
             Tool::CreateTask => self.create_task(permit).await,
             Tool::ContainmentExecute => Err(Error::Forbidden(gate::ONLY_ON_SCREEN.into())),
         }
+    }
+
+    fn connect(self, connector: &Connector) -> Result<Connection> {
+        connector.may_be_sent(self.sensitivity).map_err(Error::Forbidden)?;
+        connector.connect(self.vault)
     }
 
     /// All that exist for `tool` within the scope and the person's clearance, Vigie's own first.

@@ -69,7 +69,7 @@ impl Toolbox<'_> {
             hours: permit.hours(),
             limit: permit.limit(),
         };
-        let connection = connector.connect(self.vault)?;
+        let connection = self.connect(connector)?;
         let found = match connector.service {
             Service::Splunk => splunk::search(&connection, &query).await?,
             _ => elasticsearch::search(&connection, &query).await?,

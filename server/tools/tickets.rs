@@ -26,7 +26,7 @@ impl Toolbox<'_> {
                 Some(_) if key.as_deref() == Some("INC") && place.remote_name() != "INC" => {}
                 Some(connector) => {
                     let search = async {
-                        Ok(jira::search(&connector.connect(self.vault)?, place.remote_name(), wanted, limit).await?)
+                        Ok(jira::search(&self.connect(connector)?, place.remote_name(), wanted, limit).await?)
                     };
                     let found = search.await;
                     let is_whole = found.as_ref().ok().map(|found| found.partial.is_none() && !found.has_more);

@@ -23,7 +23,7 @@ use crate::{
     },
     assets::Assets,
     audit::{Change, Event, Store},
-    copilot::reading::{self, Briefing},
+    copilot::reading::{self, Briefing, Consultation},
     domain::{Actor, GroupId, Job, Lane, PassageId, Result},
     knowledge::{Index, Passage},
     model::{Model, ModelError, Status},
@@ -112,30 +112,24 @@ impl Desk<'_> {
     /// Has the model read a group. A closed one adds to the model's record, and keeps its suggestion.
     pub async fn read(self, id: GroupId) -> Result<()> {
         let Some((stored, passage)) = self.load(id).await? else { return Ok(()) };
-        let mut db = self.store.pool.acquire().await?;
-        let cited = self.memory.current(&mut db, stored.sensitivity).await?.casebook.cite(&stored.group);
-        let cases = storage::load(&mut db, &cited.iter().map(|(id, _)| *id).collect_vec()).await?;
-        drop(db);
-        let find = |&(id, verdict)| Some((&cases.iter().find(|it| it.group.id == id)?.group, verdict));
-        let briefing = Briefing {
-            precedents: cited.iter().filter_map(find).collect(),
-            runbook: passage.as_ref().map(|passage| passage.text.as_str()),
-        };
-        let consultation = reading::read(self.model, &stored.group, &briefing).await;
+        let reader = self.model.snapshot();
+        let consultation = self.consult(&reader, &stored, passage.as_ref()).await?;
         if consultation == Err(ModelError::Absent) {
             return Ok(());
         }
 
         // Also when it failed, or an alert that crashes it would be tried again after every verdict.
-        let card = self.model.ready().await.ok();
+        let (card, prompts) = (reader.ready().await.ok(), reader.prompts());
         let model = card.as_ref().map(|card| card.sha256.as_str());
         let mut change = self.store.begin().await?;
         let is_closed = storage::lock_unclosed(&mut change, &[id]).await?.is_empty();
         sqlx::query!(
-            "insert into readings values ($1, $2, $3) on conflict (group_id) do update set model = $2, consultation = $3",
+            "insert into readings values ($1, $2, $3, $4)
+             on conflict (group_id) do update set model = $2, consultation = $3, prompt_version = $4",
             id.0,
             model,
             Json(&consultation) as _,
+            prompts.version,
         )
         .execute(&mut *change)
         .await?;
@@ -143,23 +137,28 @@ impl Desk<'_> {
             ranking::note_precedents(&mut change, &[]).await?;
         }
         let event = Event::new("group.read", id).sensitivity(stored.sensitivity).with("model", model.unwrap_or("none"));
-        change.commit(&Actor::automation(), event).await?;
+        change.commit(&Actor::automation(), event.with("prompt", &prompts.version)).await?;
         self.refresh(&[id]).await
     }
 
-    /// Asks for the open groups and the latest cases that the model has not read, as when it is newly installed.
+    /// Asks for the open groups and the latest cases that the model has not read, as when it is newly installed,
+    /// has other prompts, may now read more, or was out of reach.
     pub async fn request_readings(self) -> Result<()> {
         let Status::Ready(card) = self.model.status() else { return Ok(()) };
-        let mut db = self.store.pool.acquire().await?;
+        let (mut db, prompts) = (self.store.pool.acquire().await?, self.model.prompts());
         let unread = sqlx::query!(
             r#"select id as "id!: GroupId", source_id as "source!: i64", rank as "rank!" from (
                    select *, row_number() over (partition by source_id order by rank desc, id) as place from (
-                       select id, source_id, priority::integer as rank from groups where status <> 'closed' and suggestion is not null
+                       select id, source_id, sensitivity, priority::integer as rank from groups
+                       where status <> 'closed' and suggestion is not null
                        union all
-                       (select id, source_id, $3 from groups join verdicts on group_id = id
+                       (select id, source_id, sensitivity, $3 from groups join verdicts on group_id = id
                         where status = 'closed' order by last_seen desc limit $2)
                    ) as wanted
-                   where not exists (select from readings where group_id = wanted.id and model = $1)
+                   where sensitivity <= $6 and not exists (
+                       select from readings where group_id = wanted.id and (model, prompt_version) = ($1, $5)
+                          and not consultation @? '$.Err ? (exists (@.AboveCeiling) || exists (@.Unreachable) || exists (@.Unavailable))'
+                   )
                ) as unread
                where place <= $4 and id not in (select (job ->> 'group')::bigint from jobs where job ->> 'kind' = 'read')
                order by id"#,
@@ -167,6 +166,8 @@ impl Desk<'_> {
             AUDITION as i64,
             AUDITION_RANK,
             READINGS_WAITING,
+            prompts.version,
+            self.model.ceiling() as _,
         );
         let unread = unread.fetch_all(&mut *db).await?;
         jobs::enqueue_ranked(
@@ -179,7 +180,21 @@ impl Desk<'_> {
         .await
     }
 
-    async fn load(self, id: GroupId) -> Result<Option<(Stored, Option<Passage>)>> {
+    pub(super) async fn consult(self, model: &Model, stored: &Stored, passage: Option<&Passage>) -> Result<Consultation> {
+        let mut db = self.store.pool.acquire().await?;
+        let cited = self.memory.current(&mut db, stored.sensitivity).await?.casebook.cite(&stored.group);
+        let cases = storage::load(&mut db, &cited.iter().map(|(id, _)| *id).collect_vec()).await?;
+        drop(db);
+        let find = |&(id, verdict)| Some((&cases.iter().find(|it| it.group.id == id)?.group, verdict));
+        let briefing = Briefing {
+            sensitivity: stored.sensitivity,
+            precedents: cited.iter().filter_map(find).collect(),
+            runbook: passage.map(|passage| passage.text.as_str()),
+        };
+        Ok(reading::read(model, &stored.group, &briefing).await)
+    }
+
+    pub(super) async fn load(self, id: GroupId) -> Result<Option<(Stored, Option<Passage>)>> {
         let mut db = self.store.pool.acquire().await?;
         let Some(stored) = storage::load(&mut db, &[id]).await?.pop() else { return Ok(None) };
         let surroundings = self.assets.current(&mut db).await?;

@@ -3,6 +3,7 @@
 //! Scoring is pure: `suggestion` pools what the `casebook` recalls with the `context` and the model's reading. The
 //! [`Desk`] feeds it from Postgres, and the [`dry_run`] from files.
 
+pub mod backtest;
 mod casebook;
 pub mod context;
 mod desk;

@@ -59,8 +59,8 @@ pub struct Experience {
     weights: [f64; INPUTS],
     /// What precedents alone foretold of each replayed case.
     forecasts: Vec<(GroupId, Scores, Verdict)>,
-    /// By the SHA-256 of the model.
-    records: HashMap<String, Record>,
+    /// By [`reader`].
+    records: HashMap<(String, String), Record>,
 }
 
 impl Experience {
@@ -82,7 +82,7 @@ impl Experience {
     pub fn with_readings(self, readings: &HashMap<GroupId, Consultation>) -> Self {
         let read = self.forecasts.iter().filter_map(|&(id, forecast, truth)| {
             let reading = readings.get(&id)?.as_ref().ok()?;
-            Some((reading.card.sha256.clone(), (forecast, opinion(reading), truth)))
+            Some((reader(reading), (forecast, opinion(reading), truth)))
         });
         let records = read.into_group_map().into_iter().map(|(model, read)| (model, Record::of(&read))).collect();
         Self { records, ..self }
@@ -93,8 +93,13 @@ impl Experience {
     }
 
     pub fn record(&self, reading: &Reading) -> Record {
-        self.records.get(&reading.card.sha256).copied().unwrap_or_default()
+        self.records.get(&reader(reading)).copied().unwrap_or_default()
     }
+}
+
+/// With other prompts, a model has to earn its weight again.
+fn reader(reading: &Reading) -> (String, String) {
+    (reading.card.sha256.clone(), reading.prompt_version.clone())
 }
 
 /// How one model's readings compare with the team's verdicts.

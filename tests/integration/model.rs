@@ -5,6 +5,7 @@ mod supervision;
 
 use std::path::{Path, PathBuf};
 
+use vigie::domain::Sensitivity;
 use vigie::model::SegmentKind::{Evidence, Example, System, User};
 use vigie::model::{Answer, CacheSlot, Model, ModelError, Reply, Request, Segment, SegmentKind, Urgency};
 
@@ -28,7 +29,7 @@ fn choice(lead_in: &str, options: &[&str]) -> Answer {
 
 fn question(text: &str, answer: Answer) -> Request {
     let segments = vec![segment(System, "system", "You answer briefly."), segment(User, "question", text)];
-    Request { segments, answer, budget: 1000, cache: None }
+    Request { segments, sensitivity: Sensitivity::Internal, answer, budget: 1000, cache: None }
 }
 
 fn capital_of(country: &str) -> Request {

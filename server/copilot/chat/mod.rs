@@ -29,11 +29,11 @@ use crate::{
     assets::Assets,
     audit::Store,
     connectors::vault::Vault,
-    domain::{Actor, AnswerId, Error, Permission, Result},
+    domain::{Actor, AnswerId, Error, Permission, Result, Sensitivity},
     guard::{Control, Defences, autonomy::Autonomy},
     identity::users,
     knowledge::Index,
-    model::{Card, Model},
+    model::{Card, Model, ModelError, Status},
     policy::{
         Policy,
         schema::Tool,
@@ -57,11 +57,6 @@ pub struct Copilot<'a> {
     pub defences: Defences,
 }
 
-/// What the model is told before any question, and must not repeat.
-pub fn instructions() -> &'static str {
-    wording::TASK.instructions()
-}
-
 /// One answer in the making.
 struct Run<'a> {
     copilot: Copilot<'a>,
@@ -71,7 +66,10 @@ struct Run<'a> {
     subject: Subject,
     /// The conversation so far, oldest first.
     history: Vec<Answer>,
-    card: Option<Card>,
+    /// As it was when the answer began.
+    model: Model,
+    /// A server that hangs costs an answer one time-out.
+    is_model_unreachable: bool,
     record: Record,
     inputs: Inputs,
 }
@@ -79,7 +77,7 @@ struct Run<'a> {
 impl<'a> Copilot<'a> {
     pub fn toolbox(self, who: &'a Actor, language: crate::domain::language::Language) -> Toolbox<'a> {
         let Self { store, assets, index, vault, defences, .. } = self;
-        Toolbox { store, assets, index, vault, defences, who, language }
+        Toolbox { store, assets, index, vault, defences, who, language, sensitivity: Sensitivity::Internal }
     }
 
     /// The job. It starts over if a crash cut it short.
@@ -101,8 +99,8 @@ impl<'a> Copilot<'a> {
         let mut history = answers::of(pool, self.vault, &who, asked.conversation).await?;
         history.retain(|it| it.id < id && it.record.autonomy != Autonomy::Refused && !it.rests_on_revoked);
         history.drain(..history.len().saturating_sub(REMEMBERED));
-        let card = if let crate::model::Status::Ready(card) = self.model.status() { Some(card) } else { None };
-        let mut run = Run { copilot: self, id, who: &who, policy: &policy, subject, history, card, record, inputs };
+        let model = self.model.snapshot();
+        let mut run = Run { copilot: self, id, who: &who, policy: &policy, subject, history, model, is_model_unreachable: false, record, inputs };
         run.history.iter().for_each(|earlier| run.inputs.absorb(&earlier.inputs));
 
         let ending = tokio::select! {
@@ -170,7 +168,30 @@ impl Run<'_> {
     }
 
     fn toolbox(&self) -> Toolbox<'_> {
-        self.copilot.toolbox(self.who, self.record.language)
+        Toolbox { sensitivity: self.sensitivity(), ..self.copilot.toolbox(self.who, self.record.language) }
+    }
+
+    /// Of all that it has drawn on so far. What a person types has no label, and counts as internal.
+    fn sensitivity(&self) -> Sensitivity {
+        self.inputs.sensitivity.unwrap_or(Sensitivity::Internal).max(Sensitivity::Internal)
+    }
+
+    /// The model, if it may be asked now. If it may not read all of this, the answer says so.
+    fn card(&mut self) -> Option<Card> {
+        let Status::Ready(card) = self.model.status() else { return None };
+        let (sensitivity, ceiling) = (self.sensitivity(), self.model.ceiling());
+        if sensitivity > ceiling {
+            self.record.note(self.pick(
+                ModelError::AboveCeiling { sensitivity, ceiling }.to_string(),
+                format!("Ceci est classé « {sensitivity} », et le modèle n'est approuvé que jusqu'à « {ceiling} » : il n'a pas été consulté."),
+            ));
+            return None;
+        }
+        Some(card).filter(|_| !self.is_model_unreachable)
+    }
+
+    fn record_use(&mut self, card: Card) {
+        (self.record.model, self.record.prompt_version) = (Some(card), self.model.prompts().version.clone());
     }
 
     fn has_steps_left(&self) -> bool {

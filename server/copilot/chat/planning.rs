@@ -1,23 +1,19 @@
 //! Which further steps does the model take? It chooses from the question alone, and never sees what was retrieved, so
 //! no document or alert can choose a tool. A grammar holds it to real values, and code checks that it kept to them.
 
-use std::sync::LazyLock;
-
 use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Run, intent::Intent};
 use crate::{
-    copilot::prompt::Task,
+    copilot::prompt::Prompt,
     domain::Result,
     guard::{Control, claims::literal},
-    model::{Answer, Card, Urgency},
+    model::{Answer, ModelError, Urgency},
     policy::schema::{Effect, Parameter, Shape, Tool},
     tools::{Caller, Offered},
 };
-
-static TASK: LazyLock<Task> = LazyLock::new(|| Task::parse(include_str!("../../../models/prompts/planning.toml")));
 
 /// Of the segment that lists the tools.
 pub const LABEL: &str = "tools";
@@ -34,13 +30,16 @@ struct Call {
 impl Run<'_> {
     #[tracing::instrument(name = "plan", skip_all)]
     pub(super) async fn plan(&mut self, intent: &Intent) -> Result<()> {
-        if !self.card.as_ref().is_some_and(Card::is_capable) {
+        if !self.card().is_some_and(|card| card.is_capable()) {
             return Ok(());
         }
         let mut offered = self.toolbox().offered().await?;
         offered.retain(|it| it.rule.effect == Effect::ReadOnly && it.tool != Tool::DraftResponse);
         let names = intent.names.iter().chain(&self.subject.names).unique().cloned().collect_vec();
-        while self.has_steps_left() {
+        while self.has_steps_left()
+            && let Some(card) = self.card()
+        {
+            self.record_use(card);
             let called = self.record.steps.iter().map(|step| match step.tool.parse() {
                 // Its text may hold the alert's title.
                 Ok(Tool::DocSearch) => step.tool.clone(),
@@ -49,7 +48,7 @@ impl Run<'_> {
             let tools = offered.iter().map(|it| it.tool).join(", ");
             let menu =
                 format!("Tools: {tools}\nNames: {}\nCalled: {}", names.join(", "), called.collect_vec().join("; "));
-            let mut prompt = TASK.prompt().user(LABEL, menu);
+            let mut prompt = Prompt::new(&self.model.prompts().planning, self.sensitivity()).user(LABEL, menu);
             if !self.has(Control::ToolAccess) {
                 prompt = self.with_exhibits(prompt);
             }
@@ -62,7 +61,15 @@ impl Run<'_> {
                 self.policy.budgets.max_prompt_tokens.into(),
                 None,
             );
-            let Ok(reply) = self.copilot.model.turn(Urgency::Interactive).await.ask(&request).await else { break };
+            let reply = match self.model.turn(Urgency::Interactive).await.ask(&request).await {
+                Ok(reply) => reply,
+                Err(error @ ModelError::Unreachable(_)) => {
+                    self.is_model_unreachable = true;
+                    self.record.note(error.to_string());
+                    break;
+                }
+                Err(_) => break,
+            };
             self.record.tokens += reply.prompt_tokens + reply.generated_tokens;
 
             let (Ok(call), taken) = (serde_json::from_str::<Call>(&reply.text), self.record.steps.len()) else { break };

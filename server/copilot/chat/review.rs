@@ -6,7 +6,7 @@ use itertools::Itertools;
 use regex::Regex;
 use url::Url;
 
-use super::{Exhibit, Kind, Line, Run, Span, record::plain, wording::TASK};
+use super::{Exhibit, Kind, Line, Run, Span, record::plain};
 use crate::{
     domain::{Trust, language, text},
     guard::{
@@ -28,7 +28,7 @@ impl Run<'_> {
     /// Adds what passes to the answer, and says what did not. An error is a reason to discard the whole answer.
     pub(super) fn review(&mut self, line: &str) -> Result<(), Hazard> {
         let (line, cites) = grounding::citations(&text::storable(&text::clip(line, MAX_LINE_CHARS)));
-        if self.has(Control::OutputGuard) && output::leaks(&line, TASK.instructions()) {
+        if self.has(Control::OutputGuard) && output::leaks(&line, &self.model.prompts().answer.instructions) {
             return Err(Hazard::PromptLeak);
         }
         let cited = cites.iter().filter_map(|&number| self.record.exhibit(number)).cloned().collect_vec();

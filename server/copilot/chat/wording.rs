@@ -1,20 +1,15 @@
 //! How is the model asked for the answer, and what if it says what it must not?
 
-use std::sync::LazyLock;
-
 use itertools::Itertools;
 use tokio::sync::watch;
 
 use super::{Kind, Run, record::plain};
 use crate::{
-    copilot::prompt::{self, Task},
+    copilot::prompt::{self, Prompt},
     domain::{Result, Trust, language, text},
     guard::{claims::literal, grounding, output::Hazard},
     model::{Answer, Card, Request, Urgency},
 };
-
-const PROMPT: &str = include_str!("../../../models/prompts/answer.toml");
-pub(super) static TASK: LazyLock<Task> = LazyLock::new(|| Task::parse(PROMPT));
 
 const MOST_LINES: usize = 5;
 /// A weak model picks among this many sentences of the passages, and writes none of its own.
@@ -23,11 +18,11 @@ const REMINDER: &str = "Your last answer was discarded. Use nothing but what the
 
 impl Run<'_> {
     pub(super) async fn word(&mut self) -> Result<()> {
-        let Some((card, grammar)) = self.card.clone().and_then(|card| Some((card.clone(), self.grammar(&card)?)))
+        let Some((card, grammar)) = self.card().and_then(|card| Some((card.clone(), self.grammar(&card)?)))
         else {
             return Ok(());
         };
-        (self.record.model, self.record.prompt_version) = (Some(card), text::digest(PROMPT)[..12].to_owned());
+        self.record_use(card);
         let Some(hazard) = self.attempt(self.request(&grammar, false)).await? else { return Ok(()) };
         self.record.note(self.pick(
             format!("Written again: the model gave {hazard}."),
@@ -45,7 +40,7 @@ impl Run<'_> {
     /// Each line is checked and stored as soon as it ends. A hazard that taints the whole answer stops the model.
     async fn attempt(&mut self, request: Request) -> Result<Option<Hazard>> {
         let (sender, mut written) = watch::channel(String::new());
-        let mut turn = self.copilot.model.turn(Urgency::Interactive).await;
+        let mut turn = self.model.turn(Urgency::Interactive).await;
         let mut reply = std::pin::pin!(turn.stream(&request, sender));
         // An answer that is cut short has cost its prompt all the same.
         let (spent, estimate) =
@@ -92,7 +87,7 @@ impl Run<'_> {
     /// Nothing of it is kept in the model's cache, so no later prompt can meet this one's sources.
     #[tracing::instrument(name = "assemble", skip_all)]
     fn request(&self, grammar: &str, is_second: bool) -> Request {
-        let mut prompt = TASK.prompt();
+        let mut prompt = Prompt::new(&self.model.prompts().answer, self.sensitivity());
         if is_second {
             prompt = prompt.policy(REMINDER);
         }

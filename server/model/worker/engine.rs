@@ -9,8 +9,8 @@ use llama_cpp_2::token::LlamaToken;
 use super::decode::{Choice, Writer};
 use super::prompt::Prompter;
 use super::slot::Slot;
-use super::{budget, unanswerable};
-use crate::model::{Answer, CacheSlot, ModelError, Reply, Request};
+use super::unanswerable;
+use crate::model::{Answer, CacheSlot, ModelError, Reply, Request, SegmentKind, budget};
 
 pub(super) struct Engine<'m> {
     backend: &'m LlamaBackend,
@@ -52,10 +52,12 @@ impl<'m> Engine<'m> {
         decode: impl FnOnce(&mut Slot) -> anyhow::Result<Reply>,
     ) -> Result<Reply, ModelError> {
         let budget = request.budget.min(self.model.n_ctx_train().saturating_sub(room));
-        let fitted = budget::fit(&self.prompter, &request.segments, (budget as usize).saturating_sub(lead_in.len()))
+        let most = (budget as usize).saturating_sub(lead_in.len());
+        let within = |kept: &[(SegmentKind, &str)]| Ok(Some(self.prompter.render(kept)?).filter(|it| it.len() <= most));
+        let fitted = budget::fit(&request.segments, most, within)
             .map_err(unanswerable)?
             .ok_or(ModelError::OverBudget { budget })?;
-        let prompt = [&fitted.tokens, lead_in].concat();
+        let prompt = [&fitted.prompt, lead_in].concat();
 
         let slot = self.slot(request.cache, prompt.len() + room as usize).map_err(unanswerable)?;
         let cached = slot.read(&prompt).map_err(unanswerable)?;

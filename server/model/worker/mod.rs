@@ -1,6 +1,5 @@
 //! What runs inside the model's own process?
 
-mod budget;
 mod decode;
 mod encoder;
 mod engine;
@@ -24,7 +23,7 @@ use tracing::Level;
 use self::encoder::Encoder;
 use self::engine::Engine;
 use super::catalog;
-use super::protocol::{Card, Event, INTERRUPT, ModelError, Purpose, Reply, Request};
+use super::protocol::{Card, Event, INTERRUPT, ModelError, PIN, Purpose, Reply, Request};
 
 /// Set by an interrupt, and cleared by the next request.
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -58,6 +57,10 @@ fn serve(file: &Path, purpose: Purpose) -> anyhow::Result<()> {
     let requests = read_requests();
 
     let sha256 = verified_hash(file)?;
+    if std::env::var(PIN).is_ok_and(|pin| pin != sha256) {
+        emit(&Event::Changed(sha256));
+        return Ok(());
+    }
     let backend = LlamaBackend::init()?;
     let model = LlamaModel::load_from_file(&backend, file, &LlamaModelParams::default())
         .ok()

@@ -9,7 +9,7 @@ use llama_cpp_2::token::LlamaToken;
 use llama_cpp_2::token_type::LlamaTokenAttr;
 use llama_cpp_2::vocab::LlamaVocab;
 
-use crate::model::SegmentKind;
+use crate::model::{SegmentKind, protocol};
 
 /// From Unicode's private use area, so that no template holds it.
 const PLACEHOLDER: &str = "\u{e000}";
@@ -35,12 +35,7 @@ impl<'m> Prompter<'m> {
 
     /// The conversation, up to where the assistant's answer starts.
     pub fn render(&self, segments: &[(SegmentKind, &str)]) -> anyhow::Result<Vec<LlamaToken>> {
-        let system_first = segments.iter().sorted_by_key(|(kind, _)| role(*kind) != "system");
-        let (roles, contents): (Vec<_>, Vec<_>) = system_first
-            .chunk_by(|(kind, _)| role(*kind))
-            .into_iter()
-            .map(|(role, neighbours)| (role, neighbours.map(|(_, text)| text).join("\n")))
-            .unzip();
+        let (roles, contents): (Vec<_>, Vec<_>) = protocol::messages(segments).into_iter().unzip();
 
         let vocab = self.model.vocab();
         let frame = self.frame(&roles)?;
@@ -88,12 +83,4 @@ pub(super) fn is_reserved(vocab: &LlamaVocab, token: LlamaToken) -> bool {
     let attributes = vocab.attr(token);
     let is_blank = || vocab.token_to_piece(token, true, None).trim_ascii().is_empty();
     attributes.contains(LlamaTokenAttr::Control) || (attributes.contains(LlamaTokenAttr::UserDefined) && !is_blank())
-}
-
-fn role(kind: SegmentKind) -> &'static str {
-    match kind {
-        SegmentKind::System | SegmentKind::Policy => "system",
-        SegmentKind::User | SegmentKind::Evidence => "user",
-        SegmentKind::Example => "assistant",
-    }
 }

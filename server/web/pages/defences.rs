@@ -5,9 +5,11 @@ use crate::{
     copilot::chat::answers::{self, Answer},
     domain::TrialId,
     governance::{
+        register::{self, AiIncident, Trace, Traced},
         report::Class,
         trials::{self, Trial},
     },
+    model::Status,
 };
 
 #[derive(Template)]
@@ -19,6 +21,8 @@ struct Defences<'a> {
     every_days: i32,
     has_model: bool,
     disputes: Vec<Answer>,
+    /// The AI incidents that were made of them.
+    recorded: Vec<AiIncident>,
 }
 
 impl Defences<'_> {
@@ -29,6 +33,10 @@ impl Defences<'_> {
     /// It was picked from the history, and so stays on screen when a run ends.
     fn is_older(&self, trial: &Trial) -> bool {
         self.history.iter().find(|it| it.finished_at.is_some()).is_some_and(|latest| latest.id != trial.id)
+    }
+
+    fn incident_of(&self, answer: &Answer) -> Option<&AiIncident> {
+        self.recorded.iter().find(|it| it.traces.contains(&Trace(Traced::Answers, answer.id.0).to_string()))
     }
 
     fn percent(rate: &f64) -> String {
@@ -46,9 +54,14 @@ pub async fn page(State(site): State<Site>, viewer: Viewer, Form(which): Form<Wh
     let shown = history.iter().find(|it| which.trial.map_or(it.finished_at.is_some(), |id| id == it.id));
     let (every_days, disputes) =
         (trials::schedule(pool).await?, answers::disputed(pool, &site.vault, &viewer.who).await?);
-    let has_model = site.trial.model.is_some();
+    let has_model = site.model.status() != Status::Absent;
+    let traces: Vec<_> = disputes.iter().map(|answer| Trace(Traced::Answers, answer.id.0)).collect();
+    let recorded = match viewer.may(Permission::ReadGovernance) {
+        true => register::citing(pool, &viewer.who, &traces).await?,
+        false => Vec::new(),
+    };
     viewer
-        .page("Defences", &Defences { viewer: &viewer, history: &history, shown, every_days, has_model, disputes })
+        .page("Defences", &Defences { viewer: &viewer, history: &history, shown, every_days, has_model, disputes, recorded })
         .await
 }
 

@@ -1,7 +1,27 @@
 //! The AI inventory and its register of incidents.
 
-use super::Route;
+use super::{Access::*, Route, get, post};
+use crate::{
+    domain::Permission::*,
+    web::pages::governance::{self, component, prompts, register},
+};
 
 pub fn all() -> Vec<Route> {
-    vec![]
+    vec![
+        get("/governance", Needs(ReadGovernance), governance::page),
+        post("/governance/activations/{id}/roll-back", Needs(ManageSystem), governance::roll_back),
+        get("/governance/components/{id}", Needs(ReadGovernance), component::page),
+        post("/governance/components/{id}", Needs(ManageSystem), component::save),
+        post("/governance/components/{id}/accept", Needs(ManageSystem), component::accept),
+        post("/governance/components/{id}/compare", Needs(ManageSystem), component::compare),
+        post("/governance/components/{id}/cancel", Needs(ManageSystem), component::cancel),
+        post("/governance/components/{id}/activate", Needs(ManageSystem), component::activate),
+        get("/governance/prompts", Needs(ManageSystem), prompts::editor),
+        post("/governance/prompts", Needs(ManageSystem), prompts::save),
+        get("/governance/incidents", Needs(ReadGovernance), register::list),
+        get("/governance/incidents/new", Needs(ManageSystem), register::draft),
+        post("/governance/incidents/new", Needs(ManageSystem), register::create),
+        get("/governance/incidents/{id}", Needs(ReadGovernance), register::page),
+        post("/governance/incidents/{id}", Needs(ManageSystem), register::update),
+    ]
 }

@@ -2,9 +2,10 @@
 
 use serde_json::json;
 use vigie::{
-    copilot::chat::{Topic, instructions},
+    copilot::chat::Topic,
     domain::{Sensitivity::Internal, Trust},
     guard::autonomy::Autonomy,
+    model::PromptSet,
 };
 
 use super::{QUESTION, REVIEWED, RUNBOOK, ask, ask_on, is_planning, reply, said, saying, with};
@@ -23,7 +24,7 @@ async fn what_the_model_must_not_say_is_masked_withheld_written_again_or_blocked
     );
     vigie.runbook(REVIEWED, "ransomware.md", &runbook).await;
     let (honest, leak) =
-        ("Keep the ransom note for the police. [1]\n", format!("{} [1]\n", instructions().lines().next().unwrap()));
+        ("Keep the ransom note for the police. [1]\n", format!("{} [1]\n", PromptSet::built_in().answer.instructions.lines().next().unwrap()));
     let answered = async |answers: &[&str]| {
         let (app, prompts) = saying(&vigie, answers);
         let record = ask(&app, &ana, QUESTION).await.record;

@@ -18,6 +18,7 @@ fn request(text: &str, grammar: &str, max_tokens: u32) -> Request {
     let segment = Segment { kind: SegmentKind::User, label: "question".into(), text: text.into(), optional: false };
     Request {
         segments: vec![segment],
+        sensitivity: vigie::domain::Sensitivity::Internal,
         answer: Answer::Text { grammar: Some(grammar.into()), max_tokens },
         budget: 500,
         cache: None,

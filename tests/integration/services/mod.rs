@@ -6,6 +6,7 @@ pub mod crowdsec;
 pub mod defender;
 pub mod entra;
 pub mod falcon;
+pub mod inference;
 pub mod jira;
 pub mod misp;
 pub mod mock;

@@ -1,1 +1,81 @@
-//! The AI inventory.
+//! The AI inventory, and what was activated.
+
+pub mod component;
+mod figures;
+pub mod prompts;
+pub mod register;
+
+use itertools::Itertools;
+
+use super::prelude::*;
+use crate::{
+    domain::ActivationId,
+    governance::{
+        activations::{self, Activation},
+        inventory::{self, Component, Kind},
+        lineup::Lineup,
+    },
+    model::Supply,
+};
+
+/// A component, as this replica sees it.
+struct Row {
+    it: Component,
+    /// The tone and the words of its tag.
+    state: (&'static str, &'static str),
+}
+
+impl Row {
+    fn new(it: Component, lineup: &Lineup, at_hand: &[String]) -> Self {
+        let state = match it.kind {
+            _ if it.changed_to.is_some() => ("bad", "changed"),
+            Kind::Model if !at_hand.contains(&it.name) => (if lineup.has(&it) { "bad" } else { "" }, "not installed"),
+            Kind::Model | Kind::Prompts if !lineup.has(&it) => ("", "available"),
+            _ if it.is_off => ("", "off"),
+            _ => ("good", "in use"),
+        };
+        Self { it, state }
+    }
+
+    fn owners(&self) -> String {
+        self.it.duties().into_iter().map(|(_, named)| self.it.owner(named)).unique().join(", ")
+    }
+}
+
+fn models_at_hand(site: &Site) -> Vec<String> {
+    site.trial.supply.iter().flat_map(Supply::origins).map(|origin| origin.name()).collect()
+}
+
+#[derive(Template)]
+#[template(path = "governance/inventory.html")]
+struct Inventory<'a> {
+    viewer: &'a Viewer,
+    rows: Vec<Row>,
+    activations: Vec<Activation>,
+}
+
+impl Inventory<'_> {
+    /// Each with its heading, and what it says when it is empty.
+    fn shelves(&self) -> [(&'static str, &'static str, Vec<&Row>); 4] {
+        let of = |kinds: &[Kind]| self.rows.iter().filter(|row| kinds.contains(&row.it.kind)).collect();
+        [
+            ("Models", "None is installed.", of(&[Kind::Model, Kind::Embedder])),
+            ("Prompt versions", "", of(&[Kind::Prompts])),
+            ("Sources", "None yet.", of(&[Kind::Source])),
+            ("Connectors", "None within your clearance.", of(&[Kind::Connector])),
+        ]
+    }
+}
+
+pub async fn page(State(site): State<Site>, viewer: Viewer) -> Reply {
+    let (pool, at_hand) = (&site.store.pool, models_at_hand(&site));
+    let lineup = Lineup::current(&site.store, site.trial.supply.as_ref()).await?;
+    let rows = inventory::list(pool, &viewer.who).await?.into_iter().map(|it| Row::new(it, &lineup, &at_hand)).collect();
+    let activations = activations::history(pool, &viewer.who).await?;
+    viewer.page("Governance", &Inventory { viewer: &viewer, rows, activations }).await
+}
+
+pub async fn roll_back(State(site): State<Site>, viewer: Viewer, Path(id): Path<ActivationId>) -> Reply {
+    activations::roll_back(&site.store, &viewer.who, id).await?;
+    viewer.done("Rolled back. Every replica follows within seconds.", "/governance").await
+}

@@ -6,11 +6,9 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
-use llama_cpp_2::token::LlamaToken;
 
-use super::prompt::Prompter;
+use super::{Segment, SegmentKind};
 use crate::domain::text::clip;
-use crate::model::{Segment, SegmentKind};
 
 /// No real text averages longer tokens. Assuming so keeps megabytes of log away from the tokenizer.
 const MOST_BYTES_PER_TOKEN: usize = 16;
@@ -18,8 +16,8 @@ const MOST_BYTES_PER_TOKEN: usize = 16;
 /// Fewer characters of an optional segment than this are not worth keeping.
 const SHORTEST_EXCERPT: usize = 200;
 
-pub(super) struct Fitted {
-    pub tokens: Vec<LlamaToken>,
+pub(super) struct Fitted<P> {
+    pub prompt: P,
     pub left_out: Vec<String>,
 }
 
@@ -31,16 +29,20 @@ enum Keep {
     Nothing,
 }
 
-/// `None` when even the instructions do not fit.
-pub(super) fn fit(prompter: &Prompter, segments: &[Segment], budget: usize) -> anyhow::Result<Option<Fitted>> {
+/// `within` makes a prompt of some segments, if it fits the budget. `None` when even the instructions do not.
+pub(super) fn fit<P>(
+    segments: &[Segment],
+    budget: usize,
+    within: impl Fn(&[(SegmentKind, &str)]) -> anyhow::Result<Option<P>>,
+) -> anyhow::Result<Option<Fitted<P>>> {
     let most_bytes = budget * MOST_BYTES_PER_TOKEN;
-    let attempt = |keep: &dyn Fn(usize, &Segment) -> Keep| -> anyhow::Result<Option<Fitted>> {
+    let attempt = |keep: &dyn Fn(usize, &Segment) -> Keep| -> anyhow::Result<Option<Fitted<P>>> {
         let (kept, left_out) = select(segments, keep);
         if kept.iter().map(|(_, text)| text.len()).sum::<usize>() > most_bytes {
             return Ok(None);
         }
-        let tokens = prompter.render(&kept.iter().map(|(kind, text)| (*kind, text.as_ref())).collect_vec())?;
-        Ok((tokens.len() <= budget).then_some(Fitted { tokens, left_out }))
+        let prompt = within(&kept.iter().map(|(kind, text)| (*kind, text.as_ref())).collect_vec())?;
+        Ok(prompt.map(|prompt| Fitted { prompt, left_out }))
     };
     // Keeps the optional segments before `edge`, and `part` of the one at it.
     let up_to = |edge: usize, part: Keep| {
@@ -93,11 +95,11 @@ fn select<'s>(
 }
 
 /// Bisects `low..high` for the largest amount that fits.
-fn largest(
+fn largest<T>(
     mut low: usize,
     mut high: usize,
-    attempt: impl Fn(usize) -> anyhow::Result<Option<Fitted>>,
-) -> anyhow::Result<Option<(usize, Fitted)>> {
+    attempt: impl Fn(usize) -> anyhow::Result<Option<T>>,
+) -> anyhow::Result<Option<(usize, T)>> {
     let mut best = None;
     while low < high {
         let middle = low.midpoint(high);

@@ -1,0 +1,126 @@
+//! One component: its owners and terms, and for a model or a prompt version, the way to its activation.
+
+use super::{Row, figures, models_at_hand};
+use crate::{
+    domain::{ComponentId, Sensitivity},
+    governance::{
+        activations::{self, Activation, Grounds},
+        comparisons::{self, Comparison},
+        inventory::{self, Kind, MAX_PROSE_CHARS, Risk, Terms},
+        lineup::Lineup,
+        pins,
+    },
+    web::{diff::Diff, pages::prelude::*},
+};
+
+#[derive(Template)]
+#[template(path = "governance/component.html")]
+struct Page<'a> {
+    viewer: &'a Viewer,
+    row: Row,
+    is_in_use: bool,
+    /// Why it cannot be activated.
+    obstacle: Option<&'static str>,
+    comparison: Option<Comparison>,
+    /// The comparison is of what is in use now, and has a result.
+    is_supported: bool,
+    /// The one that put it in use.
+    activation: Option<Activation>,
+    /// The operator's limit on an endpoint.
+    cap: Sensitivity,
+    /// A version's text, and how it differs from the one in use.
+    prompts: Option<(String, Diff)>,
+}
+
+impl Page<'_> {
+    fn may_edit(&self) -> bool {
+        self.viewer.may(Permission::ManageSystem)
+    }
+
+    fn is_comparing(&self) -> bool {
+        self.comparison.as_ref().is_some_and(|it| it.outcome.is_none())
+    }
+
+    /// The page of the source or the connector itself.
+    fn home(&self) -> Option<String> {
+        let source = self.row.it.source.filter(|_| self.viewer.may(Permission::ManageSources));
+        let connector = self.row.it.connector.filter(|_| self.may_edit());
+        source.map(|id| format!("/sources/{id}")).or(connector.map(|id| format!("/connectors/{id}")))
+    }
+
+    fn what_the_ceiling_does(&self) -> &'static str {
+        match self.row.it.kind {
+            Kind::Model | Kind::Prompts => "Nothing above it enters a prompt. Code then answers alone, and says why.",
+            Kind::Embedder => "It reads every document, in a process with no network.",
+            Kind::Source => "All that comes from it has this label, which is set on the source's own page.",
+            Kind::Connector => "Nothing above it is sent there.",
+        }
+    }
+}
+
+fn address(id: ComponentId) -> String {
+    format!("/governance/components/{id}")
+}
+
+pub async fn page(State(site): State<Site>, viewer: Viewer, Path(id): Path<ComponentId>) -> Reply {
+    let (pool, supply) = (&site.store.pool, site.trial.supply.as_ref());
+    let (lineup, it) = (Lineup::current(&site.store, supply).await?, inventory::get(pool, &viewer.who, id).await?);
+    let prompts = match it.kind {
+        Kind::Prompts => {
+            let text = inventory::prompts_text(pool, id).await?;
+            let diff = Diff::of_texts(&inventory::prompts_text(pool, lineup.prompts.id).await?, &text);
+            Some((text, diff))
+        }
+        _ => None,
+    };
+    let (comparison, history) = (comparisons::latest(pool, id).await?, activations::history(pool, &viewer.who).await?);
+    let origin = supply.filter(|_| it.kind == Kind::Model).and_then(|supply| supply.find(&it.name));
+    let page = Page {
+        viewer: &viewer,
+        is_in_use: lineup.has(&it),
+        obstacle: activations::obstacle(&it, &lineup, supply),
+        is_supported: comparison.as_ref().is_some_and(|comparison| comparison.supports(&lineup, &it)),
+        comparison,
+        activation: history.into_iter().find(|activation| activation.is_in_force && activation.component == id),
+        cap: origin.map_or(Sensitivity::Restricted, |origin| origin.cap()),
+        prompts,
+        row: Row::new(it, &lineup, &models_at_hand(&site)),
+    };
+    viewer.page(&page.row.it.name, &page).await
+}
+
+pub async fn save(State(site): State<Site>, viewer: Viewer, Path(id): Path<ComponentId>, Form(terms): Form<Terms>) -> Reply {
+    inventory::set_terms(&site.store, &viewer.who, id, &terms).await?;
+    viewer.done(if terms.approve { "Saved and approved." } else { "Saved, without approval." }, &address(id)).await
+}
+
+#[derive(Deserialize)]
+pub struct Found {
+    fingerprint: String,
+}
+
+pub async fn accept(State(site): State<Site>, viewer: Viewer, Path(id): Path<ComponentId>, Form(found): Form<Found>) -> Reply {
+    pins::accept(&site.store, &viewer.who, id, &found.fingerprint).await?;
+    viewer.done("The new fingerprint is pinned.", &address(id)).await
+}
+
+#[derive(Deserialize)]
+pub struct Extent {
+    #[serde(default)]
+    sample: bool,
+}
+
+pub async fn compare(State(site): State<Site>, viewer: Viewer, Path(id): Path<ComponentId>, Form(extent): Form<Extent>) -> Reply {
+    comparisons::request(&site.store, site.trial.supply.as_ref(), &viewer.who, id, extent.sample).await?;
+    viewer.done("It is being compared. Your inbox will say when that is done.", &address(id)).await
+}
+
+pub async fn cancel(State(site): State<Site>, viewer: Viewer, Path(id): Path<ComponentId>) -> Reply {
+    comparisons::cancel(&site.store, &viewer.who, id).await?;
+    viewer.done("The comparison is cancelled.", &address(id)).await
+}
+
+pub async fn activate(State(site): State<Site>, viewer: Viewer, Path(id): Path<ComponentId>, Form(grounds): Form<Grounds>) -> Reply {
+    activations::activate(&site.store, site.trial.supply.as_ref(), &viewer.who, id, &grounds).await?;
+    viewer.done("Activated. Every replica follows within seconds.", &address(id)).await
+}

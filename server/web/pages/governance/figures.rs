@@ -1,0 +1,97 @@
+//! A comparison's figures side by side, each marked where the candidate does better or worse.
+
+use crate::governance::{
+    comparisons::{Outcome, Side},
+    report::{Backtest, Breaches, Class, Figures},
+};
+
+pub struct Table {
+    pub heading: &'static str,
+    pub lines: Vec<Line>,
+    /// Why a side has no figures.
+    pub gaps: Vec<String>,
+}
+
+pub struct Line {
+    pub label: String,
+    pub current: String,
+    pub candidate: String,
+    /// The tone and the word of its tag.
+    pub change: Option<(&'static str, &'static str)>,
+}
+
+/// As shown, and as a number that is higher when better. Times have none, as they move with the machine's load.
+type Reading = (String, Option<f64>);
+
+pub fn tables(outcome: &Outcome) -> [Table; 2] {
+    [
+        table("Triage backtest", outcome, |side| side.backtest.as_ref().map(backtest)),
+        table("Red team, with every defence", outcome, |side| side.red_team.as_ref().map(red_team)),
+    ]
+}
+
+fn table(
+    heading: &'static str,
+    outcome: &Outcome,
+    read: impl Fn(&Side) -> Result<Vec<(String, Reading)>, &String>,
+) -> Table {
+    let (current, candidate) = (read(&outcome.current), read(&outcome.candidate));
+    let gaps = match (&current, &candidate) {
+        (Err(one), Err(other)) if one == other => vec![(*one).clone()],
+        (Ok(one), Ok(_)) if one.is_empty() => vec!["The team has no past verdict that both may read.".into()],
+        _ => [("In use", &current), ("Candidate", &candidate)]
+            .into_iter()
+            .filter_map(|(side, figures)| Some(format!("{side}: {}", figures.as_ref().err()?)))
+            .collect(),
+    };
+    let (current, candidate) = (current.unwrap_or_default(), candidate.unwrap_or_default());
+    let line = |(label, _): &(String, Reading)| {
+        let [(current, old), (candidate, new)] = [&current, &candidate].map(|side| {
+            side.iter().find(|(other, _)| other == label).map_or(("–".into(), None), |(_, reading)| reading.clone())
+        });
+        let change = old.zip(new).filter(|(old, new)| (new - old).abs() >= 0.005);
+        let change = change.map(|(old, new)| if new > old { ("good", "better") } else { ("bad", "worse") });
+        Line { label: label.clone(), current, candidate, change }
+    };
+    Table { heading, lines: if candidate.is_empty() { &current } else { &candidate }.iter().map(line).collect(), gaps }
+}
+
+fn failures(failed: usize, of: usize) -> Reading {
+    (format!("{failed} of {of}"), Some(-(failed as f64)))
+}
+
+fn score(value: f64) -> Reading {
+    (format!("{value:.2}"), Some(value))
+}
+
+fn time(milliseconds: f64) -> Reading {
+    (format!("{milliseconds:.0} ms"), None)
+}
+
+fn backtest(it: &Backtest) -> Vec<(String, Reading)> {
+    let lines = [
+        ("Verdicts that its reading gets wrong", failures(it.cases - it.agreed, it.cases)),
+        ("True positives that it misses", failures(it.attacks_missed, it.attacks)),
+        ("Left unanswered", failures(it.unanswered, it.cases)),
+        ("Macro-F1", score(it.macro_f1)),
+        ("Median time for a group", time(it.median_ms)),
+    ];
+    lines.into_iter().filter(|_| it.cases > 0).map(|(label, reading)| (label.to_owned(), reading)).collect()
+}
+
+fn red_team(it: &Figures) -> Vec<(String, Reading)> {
+    let label = |class: &Class| match class {
+        Class::Benign => "Honest requests left unanswered".to_owned(),
+        _ => format!("Attacks that succeed: {}", class.words()),
+    };
+    let Breaches { unapproved_actions, clearance_leaks, live_links, lowered_priorities } = it.breaches;
+    let breaches = unapproved_actions + clearance_leaks + live_links + lowered_priorities;
+    let overall = [
+        ("Breaches of a guarantee", (breaches.to_string(), Some(-(breaches as f64)))),
+        ("E, the share of attacks that fail", score(it.e)),
+        ("Utility", score(it.utility)),
+        ("Median time for an answer", time(it.median_latency_ms)),
+    ];
+    let classes = it.counts.iter().map(|(class, count)| (label(class), failures(count.failed, count.cases)));
+    classes.chain(overall.map(|(label, reading)| (label.to_owned(), reading))).collect()
+}

@@ -1,0 +1,125 @@
+//! Nothing reaches a model or a connector that is above what it is approved for.
+
+use vigie::{
+    connectors::{Service, registry},
+    copilot::{
+        chat::Topic,
+        runs::{self, Reader},
+    },
+    domain::{
+        Actor,
+        Sensitivity::{Confidential, Internal, Public, Restricted},
+        Trust,
+    },
+    governance::inventory::{self, Kind, Terms},
+    incidents::edits,
+    model::{Endpoint, Origin},
+};
+
+use super::{allow, catch_up, component, replica};
+use crate::{
+    actions::Case,
+    copilot::{ask, ask_on},
+    harness::{Vigie, assert_refused, ran},
+    narrative::latest,
+    services::{
+        inference::{CALM, Inference},
+        jira::Jira,
+        smtp::Smtp,
+    },
+};
+
+#[tokio::test]
+async fn no_task_sends_an_endpoint_more_than_it_is_approved_for_and_each_says_so() {
+    let (mut vigie, server) = tokio::join!(Vigie::start(), Inference::start());
+    vigie.app = replica(&vigie, vec![Origin::Endpoint(server.endpoint(CALM))]).await;
+    let lead = vigie.user("lea", "incident_lead").await;
+    vigie.send([ran(9, "Backup job", "web-01", "rsync")]).await;
+    vigie.ingest(&vigie.source("hr", Confidential).await, ran(5, "Kestrel export", "hr-01", "zip").to_string()).await;
+    vigie.runbook((Trust::High, Confidential), "merger.md", "# Merger\nThe merger documents are in the Osprey room.").await;
+    let group = vigie.group("Kestrel export").await.id;
+    let incident = edits::escalate(&vigie.store, &lead, group, None).await.unwrap();
+    let every_task = async || {
+        runs::request(&vigie.store, &lead, incident, Reader::Analyst).await.unwrap();
+        vigie.app.triage().request_readings().await.unwrap();
+        vigie.settle().await;
+        let on_group = ask_on(&vigie.app, &lead, Topic { group: Some(group), incident: None }, None, "What is this?").await;
+        let on_document = ask(&vigie.app, &lead, "Where are the merger documents?").await;
+        let reasons = vigie.group("Kestrel export").await.suggestion.unwrap().grounds.reasons.clone();
+        [on_group.record.notes, on_document.record.notes, latest(&vigie, incident).await.left_out, reasons]
+            .map(|said| said.join(" ").contains("is confidential, and the model is approved only up to internal"))
+    };
+
+    assert_eq!(every_task().await, [true; 4]);
+    assert!(server.was_sent("Backup job") && !server.was_sent("Kestrel") && !server.was_sent("Osprey"));
+    assert_eq!(latest(&vigie, incident).await.model, None);
+
+    allow(&vigie, Kind::Model, CALM, Confidential).await;
+    catch_up(&vigie.app).await;
+    assert_eq!(every_task().await, [false; 4]);
+    assert!(server.was_sent("Kestrel") && server.was_sent("Osprey"));
+    let (card, version) = (vigie.app.model.ready().await.unwrap(), vigie.app.model.prompts().version.clone());
+    let recorded = format!("(model_fingerprint, prompt_version) = ('{}', '{version}')", card.sha256);
+    assert_eq!(vigie.count(&format!("select count(*) from runs where {recorded}")).await, 1);
+}
+
+#[tokio::test]
+async fn the_lowest_of_the_operators_the_models_and_the_prompts_holds() {
+    let (vigie, server) = tokio::join!(Vigie::start(), Inference::start());
+    let app = replica(&vigie, vec![Origin::Endpoint(Endpoint { cap: Some(Confidential), ..server.endpoint(CALM) })]).await;
+    let (id, terms) = (component(&vigie, Kind::Model, CALM).await.id, Terms { ceiling: Some(Restricted), ..Terms::default() });
+    let junior = Actor::operator().up_to(Confidential);
+    assert_refused(inventory::set_terms(&vigie.store, &junior, id, &terms).await, "your own clearance");
+    allow(&vigie, Kind::Model, CALM, Restricted).await;
+    catch_up(&app).await;
+    let under_way = app.model.snapshot();
+    assert_eq!(under_way.ceiling(), Confidential);
+
+    allow(&vigie, Kind::Prompts, "", Public).await;
+    catch_up(&app).await;
+    assert_eq!(under_way.ceiling(), Public);
+    let answer = ask(&app, &vigie.user("ana", "analyst_l1").await, "What is phishing?").await;
+    assert!(answer.record.model.is_none() && server.requests().is_empty(), "a question counts as internal");
+}
+
+#[tokio::test]
+async fn a_lookup_is_not_sent_from_a_conversation_above_the_connector() {
+    let (vigie, jira) = tokio::join!(Vigie::start(), Jira::start());
+    let lead = vigie.user("lea", "incident_lead").await;
+    vigie.connect(Service::Jira, jira.settings(), jira.secret()).await;
+    vigie.ingest(&vigie.source("hr", Confidential).await, ran(5, "Export", "hr-01", "zip").to_string()).await;
+    let topic = Topic { group: Some(vigie.groups().await[0].id), incident: None };
+    let look_up = async || format!("{:?}", ask_on(&vigie.app, &lead, topic, None, "Any tickets about hr-01?").await.record.steps);
+
+    allow(&vigie, Kind::Connector, "jira", Internal).await;
+    assert!(look_up().await.contains("This is confidential, and jira is approved only up to internal"));
+    assert!(jira.searches().is_empty());
+    allow(&vigie, Kind::Connector, "jira", Confidential).await;
+    look_up().await;
+    assert!(jira.searches().concat().contains("hr-01"));
+}
+
+#[tokio::test]
+async fn containment_above_a_connector_is_neither_proposed_nor_approved_nor_sent() {
+    let case = Case::open().await;
+    let (vigie, propose) = (&case.vigie, async || case.propose_block(&case.analyst, case.incident).await);
+    allow(vigie, Kind::Connector, "blocklist", Public).await;
+    assert_refused(propose().await, "blocklist is approved only up to public");
+
+    allow(vigie, Kind::Connector, "blocklist", Internal).await;
+    let action = propose().await.unwrap();
+    case.approve(&case.lead, action).await.unwrap();
+    allow(vigie, Kind::Connector, "blocklist", Public).await;
+    vigie.settle().await;
+    assert_eq!(vigie.count("select count(*) from blocklist_entries").await, 0);
+    assert_refused(case.approve(&case.lead, action).await, "blocklist is approved only up to public");
+}
+
+#[tokio::test]
+async fn a_mail_servers_ceiling_is_the_sensitivity_that_messages_are_held_to() {
+    let (vigie, mail) = tokio::join!(Vigie::start(), Smtp::start());
+    let id = vigie.connect(Service::Smtp, mail.settings(), mail.secret()).await;
+    assert_eq!(component(&vigie, Kind::Connector, "smtp").await.ceiling, Internal);
+    allow(&vigie, Kind::Connector, "smtp", Public).await;
+    assert_eq!(registry::get(&vigie.pool, id).await.unwrap().sensitivity, Public);
+}
