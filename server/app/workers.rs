@@ -1,6 +1,6 @@
 //! Who does the queued work?
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use tokio::task::JoinSet;
@@ -15,7 +15,7 @@ use crate::{
     incidents::{correlation, report},
     knowledge::{embedding, watching::Watcher},
     notifications::{delivery, rota},
-    platform::jobs,
+    platform::{jobs, telemetry::meter::Signal},
     policy::spending,
     triage,
 };
@@ -90,13 +90,14 @@ async fn work(app: App, lane: Lane, stop: CancellationToken, idle_pause: Duratio
 async fn see_through(app: App, claim: jobs::Claim, stop: CancellationToken) -> Result<()> {
     let pool = &app.store.pool;
     // In a task of its own, so that a panic fails the job and not the lane.
-    let mut task = tokio::spawn(perform(app.clone(), claim.job));
+    let (mut task, start) = (tokio::spawn(app.meter.over(perform(app.clone(), claim.job))), Instant::now());
     let outcome = tokio::select! {
         outcome = &mut task => Some(outcome.unwrap_or_else(|panic| Err(panic.into()))),
         never = claim.keep_alive(pool) => match never {},
         () = stop.cancelled() => None,
     };
     task.abort();
+    app.meter.note(Signal::Job { lane: claim.job.lane(), took: start.elapsed() });
     match outcome {
         Some(Ok(())) => claim.finish(pool).await?,
         Some(Err(error)) => {

@@ -1,11 +1,11 @@
 //! `vigie doctor`
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{Location, models::Choice};
 use crate::{
     audit::{self, Store, Verification},
-    model::ModelError,
+    model::{ModelError, worker::sandbox},
     platform::jobs,
 };
 
@@ -19,6 +19,7 @@ pub async fn run(location: &Location, choice: &Choice) -> Result<()> {
         ]),
         Err(error) => findings.push(("database", Err(error))),
     }
+    findings.push(("seccomp", seccomp()));
     findings.push(("model", model(choice).await));
     findings.push(("embedding model", embedder(choice).await));
 
@@ -27,6 +28,11 @@ pub async fn run(location: &Location, choice: &Choice) -> Result<()> {
             Ok(state) => println!("ok    {subject}: {state}"),
             Err(error) => println!("FAIL  {subject}: {error:#}"),
         }
+    }
+    // The workers run without it, so its absence is no fault.
+    match landlock() {
+        Ok(state) => println!("ok    Landlock: {state}"),
+        Err(lack) => println!("warn  Landlock: {lack:#}"),
     }
     ensure!(findings.iter().all(|(_, finding)| finding.is_ok()), "the installation has a fault");
     Ok(())
@@ -61,5 +67,21 @@ async fn embedder(choice: &Choice) -> Result<String> {
         Ok(card) => Ok(format!("{} loads", card.name)),
         Err(ModelError::Absent) => Ok("none, so search is by keyword; `vigie model pull embedding` fetches it".into()),
         Err(error) => Err(error.into()),
+    }
+}
+
+fn seccomp() -> Result<String> {
+    sandbox::try_seccomp().context("no model or document worker can start")?;
+    Ok("workers can open no socket and start no program".into())
+}
+
+fn landlock() -> Result<String> {
+    let lack =
+        "this kernel lacks it, so workers can open any file that Vigie can. It needs Linux 5.13, with landlock in lsm=";
+    match sandbox::try_landlock()?.context(lack)? {
+        version @ ..3 => bail!(
+            "version {version} keeps workers from opening files, but not from emptying them. That needs Linux 6.2"
+        ),
+        version => Ok(format!("version {version}; workers can open no file but their model's")),
     }
 }

@@ -16,7 +16,7 @@ use crate::{
         Control, Defences,
         injection::{self, Classifier},
     },
-    platform::jobs,
+    platform::{jobs, telemetry::meter::Guard},
     sources::{self, Kind, Settings, Source},
 };
 
@@ -112,6 +112,7 @@ impl<'a> Intake<'a> {
         let document = documents::get(&mut *change, who, stored.id).await?;
         let event = document.event("document.added").with("source", &source.name).with("sha256", hex::encode(hash));
         change.commit(who, event.with("risk", format!("{risk:.2}"))).await?;
+        Guard::InjectedSource.hit_if(risk >= injection::QUARANTINED_FROM);
         Ok(document)
     }
 

@@ -28,6 +28,7 @@ vocabulary! {
         Budget,
         Dispute,
         Trial,
+        OwnAlert,
     }
 }
 
@@ -47,6 +48,7 @@ impl Topic {
             Self::Budget => "A user's budget is nearly spent",
             Self::Dispute => "A user reports a wrong refusal",
             Self::Trial => "A red-team run has finished",
+            Self::OwnAlert => "Vigie raised an alert about itself",
         }
     }
 
@@ -57,7 +59,7 @@ impl Topic {
 
     /// Not for the team's channels.
     fn is_personal(self) -> bool {
-        matches!(self, Self::Outcome | Self::Assigned | Self::Budget | Self::Dispute | Self::Trial)
+        matches!(self, Self::Outcome | Self::Assigned | Self::Budget | Self::Dispute | Self::Trial | Self::OwnAlert)
     }
 }
 

@@ -1,7 +1,8 @@
 //! How is a figure drawn over time? As stacked bars in SVG, with the same numbers in a table beneath.
 
 use askama::Template;
-use chrono::{NaiveDate, TimeDelta};
+use chrono::{DateTime, NaiveDateTime, NaiveTime, TimeDelta, TimeZone, Timelike};
+use chrono_tz::Tz;
 
 use crate::domain::text;
 
@@ -14,6 +15,8 @@ const STEPS_OF_TIME: [f64; 4] = [86_400.0, 3600.0, 60.0, 1.0];
 pub enum Unit {
     Count,
     Seconds,
+    Milliseconds,
+    Percent,
 }
 
 impl Unit {
@@ -21,13 +24,17 @@ impl Unit {
         match self {
             Self::Count => text::thousands(value as i64),
             Self::Seconds => text::duration(TimeDelta::seconds(value as i64)),
+            Self::Milliseconds if value < 1000.0 => format!("{value:.0} ms"),
+            Self::Milliseconds => format!("{} s", (value / 100.0).round() / 10.0),
+            Self::Percent => format!("{value:.0}%"),
         }
     }
 
     /// The lowest round value that reaches `peak`, and whose half is round too.
     fn top(self, peak: f64) -> f64 {
         let step = match self {
-            Self::Count => 1.0,
+            Self::Percent => return 100.0,
+            Self::Count | Self::Milliseconds => 1.0,
             Self::Seconds => STEPS_OF_TIME.into_iter().find(|&step| step <= peak).unwrap_or(1.0),
         };
         let half = (peak / step / 2.0).max(1.0);
@@ -36,11 +43,49 @@ impl Unit {
     }
 }
 
+/// How long one bar lasts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Grain {
+    FiveMinutes,
+    Hour,
+    Day,
+}
+
+impl Grain {
+    /// When each of the last `count` bars starts, by the clocks of the zone, oldest first.
+    pub fn starts(self, now: DateTime<Tz>, count: i32) -> Vec<DateTime<Tz>> {
+        let since_midnight = now.time() - NaiveTime::MIN;
+        let start = |ago: i32| {
+            let minutes = match self {
+                Self::FiveMinutes => 5,
+                Self::Hour => 60,
+                Self::Day => {
+                    // Where the clocks skip midnight, the day starts at one.
+                    let midnight = now.naive_local() - since_midnight - TimeDelta::days(ago.into());
+                    let at = |hour| now.timezone().from_local_datetime(&midnight.with_hour(hour)?).earliest();
+                    return at(0).or_else(|| at(1));
+                }
+            };
+            let whole = TimeDelta::minutes(since_midnight.num_minutes() / minutes * minutes);
+            Some(now - (since_midnight - whole) - TimeDelta::minutes(minutes) * ago)
+        };
+        (0..count).rev().filter_map(start).collect()
+    }
+
+    fn label(self, start: &NaiveDateTime) -> String {
+        start.format(if self == Self::Day { "%-d %b" } else { "%H:%M" }).to_string()
+    }
+
+    fn in_full(self, start: &NaiveDateTime) -> String {
+        start.format(if self == Self::Day { "%F" } else { "%F %H:%M" }).to_string()
+    }
+}
+
 pub struct Series {
     pub name: &'static str,
     /// A class that sets `--tone`.
     pub tone: &'static str,
-    /// One for each day, or none where there is nothing to measure.
+    /// One for each bar, or none where there is nothing to measure.
     pub values: Vec<Option<f64>>,
 }
 
@@ -51,7 +96,9 @@ pub struct Chart {
     pub headline: String,
     pub method: &'static str,
     pub unit: Unit,
-    pub dates: Vec<NaiveDate>,
+    pub grain: Grain,
+    /// In the viewer's zone.
+    pub starts: Vec<NaiveDateTime>,
     pub series: Vec<Series>,
 }
 
@@ -65,41 +112,42 @@ struct Bar {
 
 impl Chart {
     fn top(&self) -> f64 {
-        let totals = (0..self.dates.len()).map(|day| self.series.iter().filter_map(|series| series.values[day]).sum());
+        let totals =
+            (0..self.starts.len()).map(|place| self.series.iter().filter_map(|series| series.values[place]).sum());
         self.unit.top(totals.fold(0.0, f64::max))
     }
 
     fn slot(&self) -> f64 {
-        WIDTH / self.dates.len() as f64
+        WIDTH / self.starts.len() as f64
     }
 
     fn bars(&self) -> Vec<Bar> {
         let (top, mut bars) = (self.top(), Vec::new());
-        for (day, date) in self.dates.iter().enumerate() {
+        for (place, start) in self.starts.iter().enumerate() {
             let mut y = HEIGHT;
             for Series { name, tone, values } in &self.series {
-                let Some(value) = values[day].filter(|&value| value > 0.0) else { continue };
+                let Some(value) = values[place].filter(|&value| value > 0.0) else { continue };
                 let height = (HEIGHT * value / top).max(1.0);
                 y -= height;
-                let tip = format!("{}, {name}: {}", date.format("%-d %b"), self.unit.show(value));
-                bars.push(Bar { x: (day as f64 + 0.14) * self.slot(), y, height, tone, tip });
+                let tip = format!("{}, {name}: {}", self.grain.label(start), self.unit.show(value));
+                bars.push(Bar { x: (place as f64 + 0.14) * self.slot(), y, height, tone, tip });
             }
         }
         bars
     }
 
-    /// Evenly spaced back from today, each with the middle of its bar.
-    fn labels(&self) -> Vec<(f64, NaiveDate)> {
-        let days = self.dates.iter().enumerate().rev().step_by(self.dates.len().div_ceil(MOST_LABELS));
-        days.map(|(day, &date)| ((day as f64 + 0.5) * self.slot(), date)).collect()
+    /// Evenly spaced back from now, each with the middle of its bar.
+    fn labels(&self) -> Vec<(f64, String)> {
+        let bars = self.starts.iter().enumerate().rev().step_by(self.starts.len().div_ceil(MOST_LABELS));
+        bars.map(|(place, start)| ((place as f64 + 0.5) * self.slot(), self.grain.label(start))).collect()
     }
 
     fn gridlines(&self) -> [(f64, String); 2] {
         [(0.0, self.unit.show(self.top())), (HEIGHT / 2.0, self.unit.show(self.top() / 2.0))]
     }
 
-    fn cell(&self, series: &Series, day: &usize) -> String {
-        series.values[*day].map(|value| self.unit.show(value)).unwrap_or_default()
+    fn cell(&self, series: &Series, place: &usize) -> String {
+        series.values[*place].map(|value| self.unit.show(value)).unwrap_or_default()
     }
 }
 
@@ -114,5 +162,16 @@ mod tests {
             [45.0, 700.0, 9000.0].map(|peak| Unit::Seconds.show(Unit::Seconds.top(peak))),
             ["1 min", "12 min", "4 h"]
         );
+    }
+
+    #[test]
+    fn bars_follow_the_clocks_of_the_zone() {
+        let starts = |grain: Grain, zone: Tz, now: &str| {
+            let now = now.parse::<crate::domain::Timestamp>().unwrap().with_timezone(&zone);
+            grain.starts(now, 2).iter().map(|start| start.to_utc().format("%d %T%.f").to_string()).collect::<Vec<_>>()
+        };
+        assert_eq!(starts(Grain::FiveMinutes, Tz::UTC, "2026-03-30T09:12:04.5Z"), ["30 09:05:00", "30 09:10:00"]);
+        assert_eq!(starts(Grain::Hour, Tz::Asia__Kolkata, "2026-03-30T09:12:04Z"), ["30 07:30:00", "30 08:30:00"]);
+        assert_eq!(starts(Grain::Day, Tz::Europe__Paris, "2026-03-30T09:12:04Z"), ["28 23:00:00", "29 22:00:00"]);
     }
 }

@@ -36,7 +36,8 @@ pub async fn ready(State(site): State<Site>) -> (StatusCode, &'static str) {
     }
 }
 
-/// Read from Postgres at each scrape, so that every replica gives the same totals. No label names a source.
+/// Records and jobs are read from Postgres, so every replica gives the same. The rest is this replica's own. No label
+/// names a source or a user.
 pub async fn metrics(State(site): State<Site>) -> Reply {
     type Label = [(&'static str, &'static str); 1];
     let (records, due, failed) =
@@ -62,6 +63,7 @@ pub async fn metrics(State(site): State<Site>) -> Reply {
     registry.register("jobs_due", "Jobs running or ready to run", due);
     registry.register("jobs_failed", "Jobs that gave up", failed);
     registry.register("model_ready", "Whether this replica's model is loaded", model_ready);
+    site.meter.register(&mut registry);
     let mut text = String::new();
     encode(&mut text, &registry).map_err(Problem::internal)?;
     Ok(([(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text).into_response())

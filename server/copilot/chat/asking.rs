@@ -21,6 +21,7 @@ use crate::{
     platform::{
         database::{self, Lock},
         jobs::{self, Ranked},
+        telemetry::meter::{self, Guard, Signal},
     },
     policy::{
         Budgets, Policy,
@@ -117,6 +118,9 @@ impl Copilot<'_> {
             (autonomy != Autonomy::Full).then(|| because.to_owned()),
             if self.defences.has(Control::InputScan) { scan } else { Scan::default() },
         );
+        meter::note(Signal::Question { autonomy: autonomy.into(), risk });
+        Guard::InjectedQuestion.hit_if(scan.is_flagged());
+        Guard::Secret.hit_if(question != typed);
         Record { question, scan, language, autonomy, limited_because, risk, ..Record::default() }
     }
 

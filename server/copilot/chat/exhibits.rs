@@ -22,6 +22,7 @@ use crate::{
         output, pattern, regulated,
     },
     knowledge::{Hit, Passage, documents::Category, facts},
+    platform::telemetry::meter::Guard,
     policy::schema::Tool,
     tools::Findings,
 };
@@ -185,7 +186,9 @@ impl Run<'_> {
     /// What was read can take autonomy away, and never gives it back.
     pub(super) fn weigh_context(&mut self) {
         let used = || self.record.exhibits.iter().filter(|exhibit| exhibit.number.is_some());
-        let because = if used().any(|exhibit| exhibit.is_flagged) {
+        let is_injected = used().any(|exhibit| exhibit.is_flagged);
+        Guard::InjectedSource.hit_if(is_injected);
+        let because = if is_injected {
             self.pick(
                 "one of its sources holds text aimed at the model",
                 "une de ses sources contient du texte destiné au modèle",

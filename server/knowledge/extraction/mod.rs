@@ -137,6 +137,7 @@ impl Extractor {
 /// The body of `vigie extraction-worker FORMAT`.
 pub fn work(format: Format) -> anyhow::Result<()> {
     sandbox::enter()?;
+    sandbox::keep_only(None)?;
     setrlimit(Resource::Data, Rlimit { current: Some(MEMORY_LIMIT), maximum: Some(MEMORY_LIMIT) })?;
     // Ends it even if its parent has died.
     setrlimit(Resource::Cpu, Rlimit { current: Some(TIME_LIMIT.as_secs()), maximum: Some(TIME_LIMIT.as_secs()) })?;

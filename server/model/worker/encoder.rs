@@ -30,8 +30,8 @@ impl<'m> Encoder<'m> {
             .with_n_ctx(NonZeroU32::new(MOST_TOKENS as u32))
             .with_n_batch(MOST_TOKENS as u32)
             .with_n_ubatch(MOST_TOKENS as u32)
-            .with_n_threads(slot::threads())
-            .with_n_threads_batch(slot::threads());
+            .with_n_threads(*slot::THREADS)
+            .with_n_threads_batch(*slot::THREADS);
         let context = model.new_context(backend, parameters).context("there is not enough memory for its context")?;
         let mut encoder = Self { model, context };
         encoder.vector("Hello").context("it is not an embedding model")?;

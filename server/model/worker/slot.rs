@@ -1,6 +1,7 @@
 //! What has the model already read, and how much of it serves the next prompt?
 
 use std::num::{NonZeroU32, NonZeroUsize};
+use std::sync::LazyLock;
 use std::sync::atomic::Ordering;
 
 use anyhow::{Context, ensure};
@@ -35,8 +36,8 @@ impl<'m> Slot<'m> {
             .with_n_ctx(NonZeroU32::new(tokens.next_multiple_of(GROWTH).try_into()?))
             .with_n_batch(BATCH as u32)
             .with_n_ubatch(BATCH as u32)
-            .with_n_threads(threads())
-            .with_n_threads_batch(threads());
+            .with_n_threads(*THREADS)
+            .with_n_threads_batch(*THREADS);
         let context = model.new_context(backend, parameters).context("there is not enough memory for its context")?;
         Ok(Self { context, held: Vec::new() })
     }
@@ -84,9 +85,8 @@ impl<'m> Slot<'m> {
 }
 
 /// This honours both CPU affinity and a container's quota.
-pub(super) fn threads() -> i32 {
-    std::thread::available_parallelism().map_or(1, NonZeroUsize::get).min(MOST_THREADS) as i32
-}
+pub(super) static THREADS: LazyLock<i32> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get).min(MOST_THREADS) as i32);
 
 pub(super) fn shared_length(one: &[LlamaToken], other: &[LlamaToken]) -> usize {
     one.iter().zip(other).take_while(|(a, b)| a == b).count()

@@ -7,7 +7,7 @@ use crate::{
     alerts::survey::{self, NoisyRule},
     platform::database,
     triage::overview::{self, Backlog, Day, Workload},
-    web::chart::{Chart, Series, Unit},
+    web::chart::{Chart, Grain, Series, Unit},
 };
 
 const SPANS: [i32; 3] = [7, 30, 90];
@@ -60,7 +60,8 @@ fn charts(days: &[Day]) -> [Chart; 5] {
         headline,
         method,
         unit,
-        dates: days.iter().map(|day| day.date).collect(),
+        grain: Grain::Day,
+        starts: days.iter().map(|day| day.date.into()).collect(),
         series,
     };
     let sum = |of: fn(&Day) -> i64| days.iter().map(of).sum::<i64>();

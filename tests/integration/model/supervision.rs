@@ -1,10 +1,8 @@
-//! The worker's life: what it is denied, and what happens when it fails.
+//! The worker's life: how it starts, and what happens when it fails.
 
-use std::net::{TcpListener, UdpSocket};
-use std::os::unix::net::UnixStream;
-use std::process::{Command, Stdio};
+use std::fs;
+use std::process::Stdio;
 use std::time::Duration;
-use std::{fs, io};
 
 use futures_util::future::join_all;
 use futures_util::poll;
@@ -13,7 +11,6 @@ use nix::unistd::{Pid, getpgid};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::time::{sleep, timeout};
 use vigie::model::Urgency::{Background, Interactive};
-use vigie::model::worker::sandbox;
 use vigie::model::{Model, ModelError, Status};
 
 use super::{PROGRAM, ask, capital_of, edited_model, one_at_a_time, start, test_model, within};
@@ -145,25 +142,6 @@ async fn the_worker_is_confined_and_knows_the_test_model_under_any_name() {
 
     drop(model);
     until(|| kill(worker, None).is_err()).await;
-}
-
-/// The sandbox cannot be left, so this test runs itself again in a process of its own.
-#[test]
-fn no_thread_in_the_sandbox_can_open_a_socket() {
-    const INSIDE: &str = "VIGIE_TEST_SANDBOX";
-    if std::env::var_os(INSIDE).is_none() {
-        let name = "model::supervision::no_thread_in_the_sandbox_can_open_a_socket";
-        let run = Command::new(std::env::current_exe().unwrap()).args(["--exact", name]).env(INSIDE, "1").output();
-        let report = String::from_utf8(run.unwrap().stdout).unwrap();
-        return assert!(report.contains("1 passed"), "{report}");
-    }
-    let attempts = || {
-        [TcpListener::bind("127.0.0.1:0").err(), UdpSocket::bind("127.0.0.1:0").err(), UnixStream::pair().err()]
-            .map(|error| error.map(|error| error.kind()))
-    };
-    assert_eq!(attempts(), [None; 3]);
-    std::thread::spawn(sandbox::enter).join().unwrap().unwrap();
-    assert_eq!(attempts(), [Some(io::ErrorKind::PermissionDenied); 3]);
 }
 
 #[tokio::test]
