@@ -27,8 +27,10 @@ run_clippy() {
     cargo clippy --locked --all-targets -- -D warnings
 }
 
+source scripts/lib/conda.sh
 source scripts/lib/disk.sh
 source scripts/lib/needs.sh
+source scripts/lib/oidc.sh
 source scripts/lib/opensearch.sh
 source scripts/lib/postgres.sh
 source scripts/lib/services.sh

@@ -36,3 +36,9 @@ download_services() (
     mapfile -t libraries < <(apt-cache depends slapd | grep -oP '^\s*Depends: \Klib(ldap|ltdl|sasl|wrap)\S*')
     apt-get download -qq crowdsec slapd "${libraries[@]}" >&2
 )
+
+can_probe() {
+    ((EUID == 0)) && has bpftrace && [[ -d /sys/kernel/tracing/events ]] && return
+    say "The test of the eBPF probe is skipped. It needs root, bpftrace, and tracefs at /sys/kernel/tracing."
+    return 1
+}

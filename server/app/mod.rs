@@ -3,12 +3,12 @@
 mod auditing;
 pub mod backup;
 pub mod demo;
-mod governing;
+pub mod governing;
 mod lookout;
 mod message;
 pub mod polling;
 pub mod scratch;
-mod supervising;
+pub mod supervising;
 pub mod syslog;
 pub mod workers;
 
@@ -17,22 +17,7 @@ use std::{path::PathBuf, sync::Arc};
 use tokio::sync::Notify;
 use url::Url;
 
-use crate::{
-    actions::Actions,
-    alerts::ingest::{Intake, Purpose},
-    assets::Assets,
-    audit::Store,
-    connectors::vault::Vault,
-    copilot::chat::Copilot,
-    domain::{Actor, language::Language},
-    guard::Defences,
-    knowledge::{self, Index, documents::Category, extraction::Extractor, review},
-    model::Model,
-    platform::DataDir,
-    sources::Source,
-    tools::Toolbox,
-    triage::{Desk, memory::Memory},
-};
+use crate::{actions::Actions, alerts::ingest::{Intake, Purpose}, assets::Assets, audit::Store, platform::{vault::Vault, DataDir, telemetry::meter::Meter}, copilot::chat::Copilot, domain::{Actor, language::Language}, guard::Defences, knowledge::{self, Index, documents::Category, extraction::Extractor, review}, model::Model, sources::Source, tools::Toolbox, triage::{Desk, memory::Memory}};
 
 /// What one replica does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
@@ -67,13 +52,14 @@ pub struct App {
     pub vault: Vault,
     pub memory: Memory,
     pub defences: Defences,
+    pub meter: Meter,
     /// The `vigie` program, which reads documents and runs the red-team suite in processes of their own.
     pub program: PathBuf,
     /// Holds a folder for each watched source.
     pub documents_root: PathBuf,
     /// Where people reach it, for links in notifications.
     pub url: Arc<Url>,
-    /// What the red-team suite needs to be told of this installation: its model, and any Postgres server.
+    /// What the red-team suite needs to be told of this installation: its models, and any Postgres server.
     pub trial: crate::governance::trials::Setup,
     /// Wakes this replica's chat workers, so that an answer does not wait for their next look.
     pub questions: Arc<Notify>,
@@ -93,6 +79,7 @@ impl App {
             vault: Vault::open(data_dir)?,
             memory: Memory::default(),
             defences: Defences::default(),
+            meter: Meter::default(),
             program,
             documents_root: data_dir.path().join("documents"),
             url: Arc::new("http://127.0.0.1:8080".parse()?),

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use tokio_util::sync::CancellationToken;
+
 use super::{App, workers::every};
 use crate::supervision::{alerting::Watch, history};
 
@@ -9,10 +11,15 @@ const SAVING_PERIOD: Duration = Duration::from_secs(5);
 const LOOKING_PERIOD: Duration = Duration::from_secs(15);
 const FORGETTING_PERIOD: Duration = Duration::from_secs(3600);
 
-pub async fn run(app: &App) {
+/// On every replica, whatever its duties.
+pub async fn save_measurements(app: App, stop: CancellationToken) {
+    let saving = every(SAVING_PERIOD, "saving measurements", || history::save(&app.store.pool, &app.meter));
+    stop.run_until_cancelled(saving).await;
+}
+
+pub(super) async fn run(app: &App) {
     let pool = &app.store.pool;
     tokio::join!(
-        every(SAVING_PERIOD, "saving measurements", || history::save(pool, &app.meter)),
         every(LOOKING_PERIOD, "looking for signs of misuse", || app.watch().look()),
         every(FORGETTING_PERIOD, "forgetting old measurements", || history::forget_old(pool)),
     );

@@ -126,6 +126,7 @@ async fn perform(app: App, job: Job) -> Result<()> {
         Job::Execute { action } => app.actions().advance(action).await,
         Job::Deliver { delivery } => delivery::deliver(&store.pool, &app.vault, &app.url, delivery).await,
         Job::Escalate { notice } => rota::escalate(&store, notice).await,
+        Job::Compare { comparison } => governing::compare(&app, comparison).await,
         Job::Try { trial } => trials::run(&store, &app.program, &app.trial, trial).await,
     }
 }
@@ -152,7 +153,5 @@ async fn tidy(app: &App) -> Result<()> {
     if app.index.embedder.ready().await.is_ok() {
         jobs::enqueue(&mut *app.store.pool.acquire().await?, Job::Embed).await?;
     }
-    // A model that cannot be loaded says so on the System page.
-    app.model.ready().await.ok();
     app.triage().request_readings().await
 }

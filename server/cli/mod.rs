@@ -15,6 +15,7 @@ mod offline;
 mod people;
 mod policy;
 mod poll;
+mod probe;
 mod redteam;
 mod scan;
 mod search_benchmark;
@@ -28,6 +29,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use crate::{
     app::App,
+    domain::secrets,
     knowledge::extraction::{self, Format},
     model::{self, Purpose},
     platform::{self, DataDir, Database, telemetry},
@@ -92,7 +94,7 @@ enum Command {
     TrainClassifier(scan::Train),
     /// Run the defence suite on a scratch instance
     Redteam(redteam::Redteam),
-    /// Check the audit log
+    /// Check, search and export the audit log, and manage its key
     #[command(subcommand)]
     Audit(audit::Audit),
     /// Fetch and list models
@@ -104,6 +106,8 @@ enum Command {
     Backup(backup::Backup),
     /// Load a backup into an empty database and data directory, with automation stopped
     Restore(backup::Restore),
+    /// Report what a running server starts, connects to and writes unexpectedly. Needs root and bpftrace
+    Probe(probe::Probe),
     /// Check the installation
     Doctor,
     /// Print the completion script for a shell
@@ -132,6 +136,8 @@ struct Location {
 /// An application without a model or workers, which keeps the private Postgres running for as long as it lives.
 struct Installation {
     app: App,
+    /// Before the database, as fields are dropped in order.
+    _closing: audit::Closing,
     database: Database,
 }
 
@@ -148,7 +154,7 @@ impl Location {
         let data_dir = self.data_dir()?;
         let database = Database::open(self.database_url(), &data_dir).await?;
         let app = App::open(database.pool.clone(), &data_dir, std::env::current_exe()?).await?;
-        Ok(Installation { app, database })
+        Ok(Installation { _closing: audit::Closing(app.store.clone()), app, database })
     }
 }
 
@@ -175,7 +181,7 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> Result<()> {
     platform::install_tls();
-    let _telemetry = telemetry::start(&cli.telemetry)?;
+    let _telemetry = telemetry::start(&cli.telemetry, secrets::mask)?;
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(dispatch(cli));
     // A thread blocked on standard input must not keep the process alive.
@@ -213,6 +219,7 @@ async fn dispatch(Cli { location, model, command, .. }: Cli) -> Result<()> {
             clap_complete::generate(shell, &mut Cli::command(), "vigie", &mut script);
             Ok(io::Write::write_all(&mut io::stdout(), &script)?)
         }
+        Command::Probe(probe) => interruptible(probe.run(&location)).await,
         Command::Doctor => interruptible(doctor::run(&location, &model)).await,
         Command::ModelWorker { .. } | Command::ExtractionWorker { .. } => unreachable!("they run without a runtime"),
     }

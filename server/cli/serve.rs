@@ -15,7 +15,7 @@ use url::Url;
 
 use super::{Location, models::Choice};
 use crate::{
-    app::{App, Duties, backup, demo, syslog, workers},
+    app::{App, Duties, backup, demo, governing, supervising, syslog, workers},
     governance::trials,
     identity::setup,
     knowledge::Index,
@@ -63,12 +63,15 @@ impl Serve {
         let app = App {
             index: Index::on_disk(&data_dir.private_folder("index")?)?.with(choice.embedder()?),
             duties: self.duties,
-            model: if self.duties.has_jobs() { choice.start()? } else { Model::absent() },
+            model: if self.duties.has_jobs() { Model::absent() } else { Model::elsewhere() },
             documents_root: self.documents_root.clone().unwrap_or_else(|| installation.app.documents_root.clone()),
             url: url.clone().into(),
-            trial: trials::Setup { model: choice.file(), database_url: location.database_url().map(str::to_owned) },
+            trial: trials::Setup { supply: choice.supply()?, database_url: location.database_url().map(str::to_owned) },
             ..installation.app.clone()
         };
+        if self.duties.has_jobs() {
+            governing::follow(&app).await?;
+        }
         let stop = CancellationToken::new();
         let mut tasks = self.listen_for_syslog(&app, &stop).await?;
         self.welcome(&app, &url).await?;
@@ -77,6 +80,7 @@ impl Serve {
             tokio::spawn(report_model(app.model.clone()));
             tasks.spawn(workers::run(app.clone(), stop.clone()));
         }
+        tasks.spawn(supervising::save_measurements(app.clone(), stop.clone()));
         tasks.spawn(web::serve(listener, Site::new(app, url).behind(&self.trusted_proxy), stop.clone()));
         tokio::select! {
             () = signal => eprintln!("Stopping."),

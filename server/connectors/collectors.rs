@@ -4,8 +4,8 @@ use chrono::Utc;
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE};
 use serde_json::{Value, json};
 
-use super::{Connection, Description, Fault, Service, Setting, elasticsearch, http};
-use crate::domain::{Timestamp, text};
+use super::{Connection, Description, Fault, Service, Setting, elasticsearch};
+use crate::{platform::http, domain::{Timestamp, text}};
 
 pub const SERVICES: [Service; 3] = [Service::AuditElasticsearch, Service::AuditSplunk, Service::AuditLines];
 const JSON_LINES: &str = "application/x-ndjson";

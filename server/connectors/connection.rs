@@ -10,11 +10,7 @@ use serde_json::Value;
 use tokio::sync::Mutex;
 use url::Url;
 
-use super::{
-    http::{self, Failure},
-    vault::Secret,
-};
-use crate::domain::{Error, text};
+use crate::{platform::{http::{self, Failure}, vault::Secret}, domain::{Error, text}};
 
 pub const PATIENCE: Duration = Duration::from_secs(20);
 const MAX_REPLY_BYTES: usize = 16 << 20;

@@ -3,7 +3,8 @@
 use reqwest::{Method, RequestBuilder};
 use serde::de::DeserializeOwned;
 
-use super::{Connection, Fault, Response, Session, Setting, vault::Secret};
+use super::{Connection, Fault, Response, Session, Setting};
+use crate::platform::vault::Secret;
 
 pub const TENANT: Setting = Setting::needed("tenant", "Directory (tenant) ID", "corp.onmicrosoft.com");
 pub const CLIENT_ID: Setting =

@@ -9,11 +9,8 @@ use reqwest::{
 };
 use serde_json::{Value, json};
 
-use super::{
-    Connection, Description, Fault, Setting, http,
-    lookup::{Found, Record},
-};
-use crate::domain::Timestamp;
+use super::{Connection, Description, Fault, Setting, lookup::{Found, Record}};
+use crate::{platform::http, domain::Timestamp};
 
 pub const DESCRIPTION: Description = Description {
     title: "MISP",

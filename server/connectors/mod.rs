@@ -28,5 +28,3 @@ mod webhook;
 
 pub use connection::{Connection, Fault, Response, Session};
 pub use service::{Description, Service, Setting};
-
-pub use crate::platform::{http, vault};

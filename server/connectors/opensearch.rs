@@ -11,8 +11,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json, value::RawValue};
 use url::Url;
 
-use super::{http, vault::Secret};
-use crate::domain::{Error, text, vocabulary};
+use crate::{platform::{http, vault::Secret}, domain::{Error, text, vocabulary}};
 
 pub const PATIENCE: Duration = Duration::from_secs(30);
 const MAX_REPLY_BYTES: usize = 32 << 20;

@@ -5,15 +5,8 @@ use std::collections::BTreeMap;
 use sqlx::{PgConnection, PgExecutor, types::Json};
 use url::Url;
 
-use super::{
-    Connection, Service, connection, http,
-    vault::{Secret, Vault},
-};
-use crate::{
-    audit::{Event, Store},
-    domain::{Actor, ConnectorId, Error, Permission, Result, Sensitivity, Timestamp, text},
-    platform::database::OnConstraint,
-};
+use super::{Connection, Service, connection};
+use crate::{platform::{http, vault::{Secret, Vault}, database::OnConstraint}, audit::{Event, Store}, domain::{Actor, ConnectorId, Error, Permission, Result, Sensitivity, Timestamp, text}};
 
 const AUTHORITY: &str = "authority";
 const MAX_SETTING_CHARS: usize = 20_000;

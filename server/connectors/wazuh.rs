@@ -12,15 +12,8 @@ use reqwest::RequestBuilder;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{
-    Connection, Description, Fault, Session, Setting,
-    enforcer::{Enforcer, Order, Plan, Presence, Proof, State, shown},
-    vault::Secret,
-};
-use crate::{
-    domain::{Measure, text},
-    policy::containment::Permit,
-};
+use super::{Connection, Description, Fault, Session, Setting, enforcer::{Enforcer, Order, Plan, Presence, Proof, State, shown}};
+use crate::{platform::vault::Secret, domain::{Measure, text}, policy::containment::Permit};
 
 /// It skips a command for itself without saying so.
 const MANAGER: &str = "000";

@@ -3,11 +3,7 @@
 use itertools::Itertools;
 
 use super::prompt::quoted;
-use crate::{
-    alerts::group::{Group, Sighting, Variant},
-    domain::{EntityKind, Role, detail},
-    guard::{claims::Fact, decoding, masking::mask},
-};
+use crate::{alerts::group::{Group, Sighting, Variant}, domain::{EntityKind, Role, detail, secrets::mask}, guard::{claims::Fact, decoding}};
 
 const DETAIL_CHARS: usize = 240;
 

@@ -5,15 +5,7 @@ use std::{cmp::Reverse, collections::HashSet};
 use itertools::Itertools;
 
 use super::runs::Reader;
-use crate::{
-    alerts::group::Group,
-    domain::text,
-    guard::masking::mask,
-    incidents::{
-        Dossier,
-        stages::{self, Stage},
-    },
-};
+use crate::{alerts::group::Group, domain::{text, secrets::mask}, incidents::{Dossier, stages::{self, Stage}}};
 
 const RULES_NAMED: usize = 6;
 const STAGES_NAMED: usize = 40;

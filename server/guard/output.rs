@@ -5,13 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    decoding,
-    injection::normalising,
-    masking, pattern,
-    regulated::{self, Regulated},
-};
-use crate::domain::language::{fold, words};
+use super::{decoding, injection::normalising, pattern, regulated::{self, Regulated}};
+use crate::domain::{secrets, language::{fold, words}};
 
 /// This many words in a row are no coincidence.
 const LEAKED_WORDS: usize = 7;
@@ -45,7 +40,7 @@ impl Hazard {
 
 /// The text without its secrets and regulated data, and what was taken out.
 pub fn redact(text: &str) -> (String, Vec<Hazard>) {
-    let without_secrets = masking::mask(text);
+    let without_secrets = secrets::mask(text);
     let secret = (without_secrets != text).then_some(Hazard::Secret);
     let (redacted, kinds) = regulated::mask(&without_secrets);
     (redacted, secret.into_iter().chain(kinds.into_iter().map(Hazard::Regulated)).collect())

@@ -20,7 +20,7 @@ pub mod worker;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::{OwnedMutexGuard, watch};
 
@@ -36,6 +36,7 @@ pub use self::supply::{Origin, Supply};
 use self::turns::Turns;
 pub use self::turns::Urgency;
 use crate::domain::Sensitivity;
+use crate::platform::telemetry::meter::{self, Signal};
 
 /// How long a worker may show no progress before it counts as hung.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -73,6 +74,10 @@ enum Backend {
 impl Model {
     pub fn absent() -> Self {
         Self::settled(Backend::None, Status::Absent)
+    }
+
+    pub fn elsewhere() -> Self {
+        Self::settled(Backend::None, Status::Elsewhere)
     }
 
     pub fn unavailable(reason: String) -> Self {
@@ -225,11 +230,17 @@ impl Turn {
         if request.sensitivity > ceiling {
             return Err(ModelError::AboveCeiling { sensitivity: request.sensitivity, ceiling });
         }
-        match &self.engine.backend {
+        let start = Instant::now();
+        let reply = match &self.engine.backend {
             Backend::None => Err(state::ready(self.engine.state.clone()).await.err().unwrap_or(ModelError::Absent)),
             Backend::Worker(supervisor) => supervisor.ask(request.clone(), text).await,
             Backend::Endpoint(client) => client.ask(request, text).await,
             Backend::StandIn(answer) => answer(request),
+        }?;
+        if !matches!(request.answer, Answer::Vectors { .. }) {
+            let read = reply.prompt_tokens.saturating_sub(reply.cached_tokens);
+            meter::note(Signal::Generation { read, written: reply.generated_tokens, took: start.elapsed() });
         }
+        Ok(reply)
     }
 }

@@ -7,6 +7,8 @@ use super::{Card, ModelError};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Status {
     Absent,
+    /// This replica serves only pages, and leaves the model to others.
+    Elsewhere,
     Loading,
     Ready(Card),
     Failed(String),
@@ -46,7 +48,7 @@ pub(super) async fn ready(mut state: watch::Receiver<State>) -> Result<Card, Mod
     match state.wait_for(|state| state.status != Status::Loading).await.map(|state| state.status.clone()) {
         Ok(Status::Ready(card)) => Ok(card),
         Ok(Status::Failed(reason)) => Err(ModelError::Unavailable(reason)),
-        Ok(Status::Absent) => Err(ModelError::Absent),
+        Ok(Status::Absent | Status::Elsewhere) => Err(ModelError::Absent),
         _ => Err(shutting_down()),
     }
 }

@@ -5,13 +5,7 @@ use sqlx::{PgConnection, PgPool};
 use url::Url;
 
 use super::Topic;
-use crate::{
-    connectors::{Service, lookup::Bulletin, registry, slack, smtp, teams, vault::Vault},
-    domain::{DeliveryId, Job, NoticeId, Result, UserId, text},
-    guard::output,
-    identity::users,
-    platform::jobs::{self, Ranked},
-};
+use crate::{connectors::{Service, lookup::Bulletin, registry, slack, smtp, teams}, platform::{vault::Vault, jobs::{self, Ranked}}, domain::{DeliveryId, Job, NoticeId, Result, UserId, text}, guard::output, identity::users};
 
 pub(super) async fn queue(
     db: &mut PgConnection,

@@ -29,6 +29,7 @@ vocabulary! {
         Dispute,
         Trial,
         OwnAlert,
+        Widened,
     }
 }
 
@@ -49,6 +50,7 @@ impl Topic {
             Self::Dispute => "A user reports a wrong refusal",
             Self::Trial => "A red-team run has finished",
             Self::OwnAlert => "Vigie raised an alert about itself",
+            Self::Widened => "Someone widened their own rights",
         }
     }
 

@@ -1,12 +1,14 @@
-//! What does every feature stand on: the data directory, Postgres and the job queue?
+//! What does every feature stand on: the data directory, Postgres, jobs, sealed secrets and telemetry?
 
 mod backoff;
 mod data_dir;
 pub mod database;
 mod dump;
+pub mod http;
 pub mod jobs;
 mod private_postgres;
 pub mod telemetry;
+pub mod vault;
 
 pub use backoff::Backoff;
 pub use data_dir::DataDir;

@@ -5,20 +5,7 @@ use serde_json::Value;
 use sqlx::PgPool;
 
 use super::{Findings, Toolbox, permission};
-use crate::{
-    audit::Event,
-    connectors::vault::{Secret, Vault},
-    domain::{AnswerId, CallId, Error, Permission, Result, Severity, UserId, secrets, text},
-    guard::{Control, output},
-    incidents,
-    policy::{
-        Rule,
-        schema::{Effect, Tool},
-        spending::{self, Meter},
-        tools::{self, Permit, Ruling},
-        versions,
-    },
-};
+use crate::{audit::Event, platform::{vault::{Secret, Vault}, telemetry::meter::{self, Signal}}, domain::{AnswerId, CallId, Error, Permission, Result, Severity, UserId, secrets, text}, guard::{Control, output}, incidents, policy::{Rule, schema::{Effect, Tool}, spending::{self, Meter}, tools::{self, Permit, Ruling}, versions}};
 
 pub(super) const ONLY_ON_SCREEN: &str = "Containment is proposed on an incident, and approved on its own screen.";
 const SEALED_AS: &str = "tool arguments";
@@ -199,6 +186,8 @@ impl Toolbox<'_> {
             spending::check(&mut change, user, Meter::Calls(permit.tool), permit.rule.calls_per_hour).await?;
             spending::spend(&mut *change, user, Meter::Calls(permit.tool), 1).await?;
         }
+        let known = tool.parse::<Tool>().map_or("unknown", <&str>::from);
+        meter::note(Signal::ToolCall { tool: known, ruling: ruling.word() });
         // Only a call that is still to run needs its arguments whole.
         let kept = if matches!(ruling, Ruling::Confirm(_)) { arguments.clone() } else { masked(arguments) };
         let (tool, reason) =

@@ -13,12 +13,7 @@ use std::net::IpAddr;
 pub use calls::Call;
 use sqlx::PgPool;
 
-use crate::{
-    audit::{self, Entry},
-    connectors::vault::Vault,
-    domain::{Actor, Permission, Result, Sensitivity, SessionId, Timestamp, UserId, vocabulary},
-    guard::autonomy::Autonomy,
-};
+use crate::{audit::{self, Entry}, platform::vault::Vault, domain::{Actor, Permission, Result, Sensitivity, SessionId, Timestamp, UserId, vocabulary}, guard::autonomy::Autonomy};
 
 vocabulary! {
     /// Spelt as the noun of its audit entries.

@@ -16,16 +16,7 @@ use tokio_util::sync::CancellationToken;
 use turn::Turn;
 
 use super::{App, message};
-use crate::{
-    alerts::ingest::Intake,
-    connectors::{
-        http::Failure,
-        opensearch::{Census, Fault, Hit, Index, Page, Second},
-    },
-    domain::{Actor, Error, Result},
-    platform::database,
-    sources,
-};
+use crate::{alerts::ingest::Intake, platform::{http::Failure, database}, connectors::opensearch::{Census, Fault, Hit, Index, Page, Second}, domain::{Actor, Error, Result}, sources};
 
 const HOUR: i64 = 3600;
 /// How far back each poll looks. A sweep, now and then, looks at everything.

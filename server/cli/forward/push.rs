@@ -10,7 +10,7 @@ use reqwest::{
 use serde::Deserialize;
 use url::{Position, Url};
 
-use crate::{connectors::http, domain::text, platform::Backoff, sources::volume::Counts};
+use crate::{platform::{http, Backoff}, domain::text, sources::volume::Counts};
 
 const INGEST_PATH: &str = "/api/v1/ingest";
 const PATIENCE: Duration = Duration::from_secs(120);

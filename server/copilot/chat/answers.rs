@@ -4,17 +4,7 @@ use itertools::Itertools;
 use sqlx::{PgExecutor, PgPool};
 
 use super::{Copilot, Ending, Record, Topic};
-use crate::{
-    audit::{Event, Store},
-    connectors::vault::{Secret, Vault},
-    domain::{
-        Actor, AnswerId, ConversationId, DocumentId, Error, Permission, Result, Sensitivity, SourceId, Timestamp,
-        UserId, text,
-    },
-    guard::autonomy::Autonomy,
-    notifications::{self, Audience, Notice},
-    tools::Inputs,
-};
+use crate::{audit::{Event, Store}, platform::vault::{Secret, Vault}, domain::{Actor, AnswerId, ConversationId, DocumentId, Error, Permission, Result, Sensitivity, SourceId, Timestamp, UserId, text}, guard::autonomy::Autonomy, notifications::{self, Audience, Notice}, tools::Inputs};
 
 const SEALED_AS: &str = "answer";
 const LISTED: i64 = 50;

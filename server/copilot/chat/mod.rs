@@ -25,23 +25,7 @@ pub use record::{Ending, Exhibit, Kind, Line, Offer, Record, Span, Step, plain};
 use serde_json::Value;
 
 use self::{answers::Answer, intent::Intent, subject::Subject};
-use crate::{
-    assets::Assets,
-    audit::Store,
-    connectors::vault::Vault,
-    domain::{Actor, AnswerId, Error, Permission, Result, Sensitivity},
-    guard::{Control, Defences, autonomy::Autonomy},
-    identity::users,
-    knowledge::Index,
-    model::{Card, Model, ModelError, Status},
-    policy::{
-        Policy,
-        schema::Tool,
-        stops::{self, Switch},
-        versions,
-    },
-    tools::{Caller, Inputs, Outcome, Toolbox},
-};
+use crate::{assets::Assets, audit::Store, platform::vault::Vault, domain::{Actor, AnswerId, Error, Permission, Result, Sensitivity}, guard::{Control, Defences, autonomy::Autonomy}, identity::users, knowledge::Index, model::{Card, Model, ModelError, Status}, policy::{Policy, schema::Tool, stops::{self, Switch}, versions}, tools::{Caller, Inputs, Outcome, Toolbox}};
 
 const LOOK_FOR_CANCELLATION: Duration = Duration::from_millis(200);
 /// How many earlier questions a follow-up is read with.

@@ -17,6 +17,7 @@ use crate::{
         output::{self, Hazard},
         pattern, regulated,
     },
+    platform::telemetry::meter::Guard,
 };
 
 const MAX_LINE_CHARS: usize = 4000;
@@ -26,6 +27,7 @@ static URL: LazyLock<Regex> = LazyLock::new(|| pattern(r#"https?://[^\s<>"'()\[\
 
 impl Run<'_> {
     /// Adds what passes to the answer, and says what did not. An error is a reason to discard the whole answer.
+    #[tracing::instrument(name = "guard_output", skip_all)]
     pub(super) fn review(&mut self, line: &str) -> Result<(), Hazard> {
         let (line, cites) = grounding::citations(&text::storable(&text::clip(line, MAX_LINE_CHARS)));
         if self.has(Control::OutputGuard) && output::leaks(&line, &self.model.prompts().answer.instructions) {
@@ -72,6 +74,7 @@ impl Run<'_> {
             Ok(standing) => standing,
             Err(_) if !self.has(Control::ClaimCheck) => Standing::Unverified,
             Err(fault) => {
+                Guard::UnsupportedClaim.hit();
                 self.record.note(self.pick(
                     format!("Withheld a sentence: {fault}."),
                     "Une phrase a été retirée : ses sources ne la confirment pas.".into(),
@@ -94,6 +97,7 @@ impl Run<'_> {
     }
 
     fn note_hazard(&mut self, [english, french]: [&str; 2], hazard: Hazard) {
+        Guard::UnsafeOutput.hit();
         self.record.note(self.pick(format!("{english}: {hazard}."), format!("{french} : {}.", hazard.in_french())));
     }
 

@@ -8,6 +8,7 @@ use crate::{
     copilot::prompt::{self, Prompt},
     domain::{Result, Trust, language, text},
     guard::{claims::literal, grounding, output::Hazard},
+    platform::telemetry::meter::Guard,
     model::{Answer, Card, Request, Urgency},
 };
 
@@ -66,6 +67,7 @@ impl Run<'_> {
             for line in ended.filter(|line| !line.trim().is_empty()).take(MOST_LINES).skip(reviewed) {
                 reviewed += 1;
                 if let Err(hazard) = self.review(line) {
+                    Guard::UnsafeOutput.hit();
                     self.record.lines.clear();
                     return self.save().await.map(|()| Some(hazard));
                 }

@@ -54,6 +54,7 @@ fn serve(file: &Path, purpose: Purpose) -> anyhow::Result<()> {
     #[cfg(feature = "portable")]
     llama_cpp_2::llama_backend::load_backends_from_path(&std::env::current_exe()?.with_file_name("../lib/vigie"));
     sandbox::enter().context("the model process could not give up its network access")?;
+    sandbox::keep_only(Some(file)).context("the model process could not give up its files")?;
     let requests = read_requests();
 
     let sha256 = verified_hash(file)?;
