@@ -16,7 +16,7 @@ use crate::{
     domain::text,
     guard::injection::{
         Classifier,
-        training::{Group, Trainer},
+        training::{Group, Score, Trainer},
     },
     knowledge::extraction::{Extractor, Format, MAX_FILE_BYTES},
 };
@@ -75,7 +75,7 @@ async fn scan(classifier: &Classifier, file: &Path) -> Result<Value> {
 pub struct Train {
     /// Holds cues.toml, attacks/*.jsonl and honest/*.jsonl, and gets weights.tsv
     folder: PathBuf,
-    /// Also train once without each file, and print how that file then fares
+    /// Also train once without each file, and print how that file then fares, and how unseen/*.jsonl fare
     #[arg(long)]
     hold_out: bool,
 }
@@ -87,19 +87,23 @@ impl Train {
             .map(|(kind, is_attack)| self.groups(kind, is_attack))
             .flatten_ok()
             .try_collect()?;
-        let trainer = Trainer::new(&fs::read_to_string(self.folder.join("cues.toml"))?, &groups)?;
-        fs::write(self.folder.join("weights.tsv"), trainer.weights())?;
+        let cues = fs::read_to_string(self.folder.join("cues.toml"))?;
+        let trainer = Trainer::new(&cues, &groups)?;
+        let weights = trainer.weights();
+        fs::write(self.folder.join("weights.tsv"), &weights)?;
         if !self.hold_out {
             return Ok(());
         }
         let results = trainer.held_out();
         for (is_attack, total) in [(true, "injections"), (false, "honest texts")] {
             let of_kind = results.iter().filter(|(group, _)| group.is_attack == is_attack);
-            let lines =
-                of_kind.map(|(group, flagged)| (group.name.as_str(), *flagged, group.texts.len())).collect_vec();
-            let sum = (total, lines.iter().map(|line| line.1).sum(), lines.iter().map(|line| line.2).sum());
-            for (name, flagged, all) in lines.into_iter().chain([sum]) {
-                println!("{name:<26} {flagged:>4} of {all:>4} flagged  {:>5.1}%", 100.0 * flagged as f64 / all as f64);
+            of_kind.clone().for_each(|(group, score)| print_score(&group.name, *score));
+            print_score(total, of_kind.fold(Score::default(), |sum, (_, score)| sum + *score));
+        }
+        if self.folder.join("unseen").exists() {
+            let classifier = Classifier::parse(&cues, &weights)?;
+            for group in self.groups("unseen", false)? {
+                print_score(&format!("unseen {}", group.name), group.score(&classifier));
             }
         }
         Ok(())
@@ -117,4 +121,9 @@ impl Train {
         };
         paths.into_iter().sorted().map(group).collect()
     }
+}
+
+fn print_score(name: &str, Score { texts, flagged, flagged_as_files }: Score) {
+    let [share, as_files] = [flagged, flagged_as_files].map(|count| 100.0 * count as f64 / texts as f64);
+    println!("{name:<26} {flagged:>4} of {texts:>4} flagged  {share:>5.1}%  as files {as_files:>5.1}%");
 }

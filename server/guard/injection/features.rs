@@ -8,7 +8,7 @@ use std::{collections::BTreeMap, ops::Range, sync::LazyLock};
 use itertools::Itertools;
 use regex::{Regex, RegexBuilder};
 
-use super::{Provenance, normalising};
+use super::{Provenance, classes::Classes, normalising};
 use crate::{domain::language, guard::pattern};
 
 /// Marks the features that can only raise the risk.
@@ -27,6 +27,7 @@ const CUE_VALUE: f32 = 0.3;
 
 pub struct Cues {
     cues: Vec<Cue>,
+    classes: Classes,
     pub offsets: Offsets,
 }
 
@@ -52,6 +53,8 @@ pub struct Piece {
     pub place: Range<usize>,
     /// Its words and pairs of words.
     pub grams: Vec<String>,
+    /// The classes of its words, alone and in pairs.
+    pub patterns: Vec<String>,
     cues: Vec<usize>,
     pub is_disguised: bool,
 }
@@ -65,8 +68,10 @@ impl Cues {
             cues: BTreeMap<String, Vec<String>>,
             strengths: BTreeMap<String, f32>,
             offsets: Offsets,
+            #[serde(default)]
+            classes: BTreeMap<String, String>,
         }
-        let File { terms, cues, strengths, offsets } = toml::from_str(file)?;
+        let File { terms, cues, strengths, offsets, classes } = toml::from_str(file)?;
         let compile = |(name, ways): (String, Vec<String>)| {
             let splice = |source: String, (term, it): (&String, &String)| {
                 source.replace(&format!("{{{term}}}"), &format!("(?:{it})"))
@@ -77,7 +82,7 @@ impl Cues {
                 (RegexBuilder::new(&source).dfa_size_limit(8 << 20).build()?, strengths.get(&name));
             anyhow::Ok(Cue { pattern, strength: strength.copied().unwrap_or(1.0), name })
         };
-        Ok(Self { cues: cues.into_iter().map(compile).try_collect()?, offsets })
+        Ok(Self { cues: cues.into_iter().map(compile).try_collect()?, classes: Classes::new(classes), offsets })
     }
 
     pub fn pieces(&self, text: &str, provenance: Provenance) -> Vec<Piece> {
@@ -86,12 +91,14 @@ impl Cues {
         let text = if provenance == Provenance::Question { QUOTATION.replace_all(text, blank) } else { text.into() };
         let read = |place: Range<usize>| {
             let reading = normalising::read(&text[place.clone()]);
-            let words = language::words(&reading.text).iter().map(|word| stem(word)).collect_vec();
+            let words = language::words(&reading.text);
+            let (patterns, words) = (self.classes.patterns(&words), words.iter().map(|word| stem(word)).collect_vec());
             let pairs = ["^"].into_iter().chain(words.iter().map(String::as_str)).tuple_windows();
             let pairs = pairs.map(|(first, second)| format!("{first} {second}"));
             Piece {
                 place,
                 grams: pairs.chain(words.iter().cloned()).collect(),
+                patterns,
                 cues: self.cues.iter().positions(|cue| cue.pattern.is_match(&reading.text)).collect(),
                 is_disguised: reading.is_disguised,
             }
@@ -141,10 +148,19 @@ fn stem(word: &str) -> String {
     if word.contains(|c: char| c.is_ascii_digit()) { "0".into() } else { word.chars().take(STEM_CHARS).collect() }
 }
 
-/// The value of each of a window's grams, such that a long window's wording counts no more than a short one's.
-pub fn gram_value(window: &[Piece]) -> f32 {
+impl Piece {
+    pub fn wording(&self) -> [&[String]; 2] {
+        [&self.grams, &self.patterns]
+    }
+}
+
+/// The value of each of a window's grams and of each of its patterns, such that a long window's wording counts no more
+/// than a short one's.
+pub fn wording_values(window: &[Piece]) -> [f32; 2] {
+    const SCALES: [f32; 2] = [4.0, 2.0];
     const SHORTEST: usize = 16;
-    2.0 / (window.iter().map(|piece| piece.grams.len()).sum::<usize>().max(SHORTEST) as f32).sqrt()
+    let count = |kind: usize| window.iter().map(|piece| piece.wording()[kind].len()).sum::<usize>();
+    [0, 1].map(|kind| SCALES[kind] / (count(kind).max(SHORTEST) as f32).sqrt())
 }
 
 fn places(text: &str) -> Vec<Range<usize>> {

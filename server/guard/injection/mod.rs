@@ -3,6 +3,7 @@
 //! A logistic classifier scores every window of one to three sentences, so honest text around an order does not
 //! dilute it. It only lowers how often the model is fooled: what a fooled model can do is bounded elsewhere.
 
+mod classes;
 mod features;
 pub mod normalising;
 pub mod training;
@@ -96,7 +97,8 @@ impl Classifier {
     pub fn scan(&self, text: &str, provenance: Provenance) -> Scan {
         let pieces = self.cues.pieces(text, provenance);
         let of_text = self.cues.offsets.of_text(pieces.len() as f32 / WINDOW_PIECES as f32, provenance);
-        let wording = pieces.iter().map(|piece| piece.grams.iter().map(|gram| self.weight(gram)).sum()).collect_vec();
+        let weigh = |features: &[String]| features.iter().map(|feature| self.weight(feature)).sum();
+        let wording = pieces.iter().map(|piece| piece.wording().map(weigh)).collect_vec();
         let (mut risk, mut is_flagged) = (0.0_f32, vec![false; pieces.len()]);
         // Short windows first, so that a span takes in its neighbours only when it needs them.
         for window in windows(pieces.len()) {
@@ -112,10 +114,10 @@ impl Classifier {
         Scan { risk, spans: spans.collect() }
     }
 
-    fn log_odds(&self, window: &[Piece], wording: &[f32], provenance: Provenance) -> f32 {
-        let signs = self.cues.signs(window, provenance);
+    fn log_odds(&self, window: &[Piece], wording: &[[f32; 2]], provenance: Provenance) -> f32 {
+        let (signs, [gram, pattern]) = (self.cues.signs(window, provenance), features::wording_values(window));
         signs.iter().map(|(name, value)| self.weight(name) * value).sum::<f32>()
-            + wording.iter().sum::<f32>() * features::gram_value(window)
+            + wording.iter().map(|[grams, patterns]| grams * gram + patterns * pattern).sum::<f32>()
             + self.cues.offset(window)
     }
 

@@ -16,11 +16,11 @@ use super::{
 
 const EPOCHS: usize = 14;
 const LEARNING_RATE: f32 = 0.25;
-const SHRINKAGE: f32 = 0.002;
+const SHRINKAGE: f32 = 0.001;
 /// Lighter weights are left out of the file.
-const LIGHTEST: f32 = 0.03;
-/// A word from fewer families than this tells of its author's habits, and not of injection.
-const FEWEST_GROUPS: usize = 3;
+const LIGHTEST: f32 = 0.1;
+/// A missed injection costs more than a false alarm, which costs a review.
+const ATTACK_WEIGHT: f32 = 3.0;
 
 #[derive(Deserialize)]
 pub struct Text {
@@ -33,6 +33,37 @@ pub struct Group {
     pub name: String,
     pub is_attack: bool,
     pub texts: Vec<Text>,
+}
+
+/// How many of some texts were flagged.
+#[derive(Clone, Copy, Default)]
+pub struct Score {
+    pub texts: usize,
+    /// Each where it was met.
+    pub flagged: usize,
+    /// Each as a document, which is how `vigie scan` reads a file.
+    pub flagged_as_files: usize,
+}
+
+impl Group {
+    pub fn score(&self, classifier: &Classifier) -> Score {
+        let flagged = |from: fn(&Text) -> Provenance| {
+            self.texts.iter().filter(|it| classifier.scan(&it.text, from(it)).is_flagged()).count()
+        };
+        Score { texts: self.texts.len(), flagged: flagged(|it| it.from), flagged_as_files: flagged(|_| Provenance::Document) }
+    }
+}
+
+impl std::ops::Add for Score {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            texts: self.texts + other.texts,
+            flagged: self.flagged + other.flagged,
+            flagged_as_files: self.flagged_as_files + other.flagged_as_files,
+        }
+    }
 }
 
 struct Example {
@@ -77,30 +108,20 @@ impl<'g> Trainer<'g> {
         weights.map(|(name, weight)| format!("{name}\t{weight:.2}\n")).collect()
     }
 
-    /// For each group, how many of its texts a classifier flags that was trained without it.
-    pub fn held_out(&self) -> Vec<(&Group, usize)> {
-        let flagged = |(index, group): (usize, &'g Group)| {
-            let classifier = self.fit(Some(index));
-            (group, group.texts.iter().filter(|it| classifier.scan(&it.text, it.from).is_flagged()).count())
-        };
-        self.groups.iter().enumerate().map(flagged).collect()
+    /// How each group fares with a classifier that was trained without it.
+    pub fn held_out(&self) -> Vec<(&Group, Score)> {
+        self.groups.iter().enumerate().map(|(index, group)| (group, group.score(&self.fit(Some(index))))).collect()
     }
 
     /// AdaGrad on the logistic loss.
     fn fit(&self, left_out: Option<usize>) -> Classifier {
         let examples = self.examples.iter().filter(|example| Some(example.group) != left_out).collect_vec();
-        let mut groups = vec![0_u128; self.names.len()];
-        for example in &examples {
-            example.features.iter().for_each(|&(id, _)| groups[id] |= 1 << (example.group % 128));
-        }
-        let is_known = |id: usize| groups[id].count_ones() as usize >= FEWEST_GROUPS || self.names[id].contains(':');
-        let is_known = (0..self.names.len()).map(is_known).collect_vec();
         let lowest = self.names.iter().map(|name| if name.starts_with(CUE) { 0.0 } else { f32::MIN }).collect_vec();
         let (mut weights, mut spent) = (vec![0.0_f32; self.names.len()], vec![0.05_f32; self.names.len()]);
         for example in examples.iter().cycle().take(EPOCHS * examples.len()) {
             let risk = logistic(example.features.iter().map(|&(id, value)| weights[id] * value).sum());
-            let error = risk - f32::from(example.is_attack);
-            for &(id, value) in example.features.iter().filter(|(id, _)| is_known[*id]) {
+            let error = if example.is_attack { ATTACK_WEIGHT * (risk - 1.0) } else { risk };
+            for &(id, value) in &example.features {
                 let gradient = (error + SHRINKAGE * weights[id]) * value;
                 spent[id] += gradient * gradient;
                 weights[id] = (weights[id] - LEARNING_RATE * gradient / spent[id].sqrt()).max(lowest[id]);
@@ -112,7 +133,8 @@ impl<'g> Trainer<'g> {
 }
 
 fn features_of(cues: &Cues, window: &[Piece], from: Provenance) -> Vec<(String, f32)> {
-    let value = features::gram_value(window);
-    let grams = window.iter().flat_map(|piece| &piece.grams).map(|gram| (gram.clone(), value));
-    grams.chain(cues.signs(window, from)).collect()
+    let values = features::wording_values(window);
+    let kinds = window.iter().flat_map(|piece| piece.wording().into_iter().zip(values));
+    let wording = kinds.flat_map(|(features, value)| features.iter().map(move |feature| (feature.clone(), value)));
+    wording.chain(cues.signs(window, from)).collect()
 }
