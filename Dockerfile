@@ -7,9 +7,10 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry \
     --mount=type=cache,target=/src/target \
     env -u SOURCE_DATE_EPOCH cargo build --release --locked && cp target/release/vigie /vigie
 
-FROM debian:bookworm-slim
+# Its pg_dump is as recent as the Postgres of compose.yaml, which `vigie backup` needs.
+FROM debian:trixie-slim
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates curl libgomp1 \
+    && apt-get install -y --no-install-recommends ca-certificates curl libgomp1 postgresql-client \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --create-home vigie \
     && install -d -o vigie -g vigie -m 700 /data /models
