@@ -17,7 +17,21 @@ use sqlx::{PgConnection, PgExecutor, types::Json};
 pub use step::{State, Step};
 pub use voiding::void_after_restore;
 
-use crate::{assets::Assets, audit::{Event, Store}, connectors::{enforcer::{Enforcer, Order}, registry::{self, Connector}}, platform::vault::Vault, domain::{ActionId, Actor, ConnectorId, Error, IncidentId, Measure, Result, Sensitivity, Timestamp, UserId, text, vocabulary}, notifications::{Notice, Topic}, policy::stops::Switch};
+use crate::{
+    assets::Assets,
+    audit::{Event, Store},
+    connectors::{
+        enforcer::{Enforcer, Order},
+        registry::{self, Connector},
+    },
+    domain::{
+        ActionId, Actor, ConnectorId, Error, IncidentId, Measure, Result, Sensitivity, Timestamp, UserId, text,
+        vocabulary,
+    },
+    notifications::{Notice, Topic},
+    platform::vault::Vault,
+    policy::stops::Switch,
+};
 
 vocabulary! {
     pub enum Status as "action_status" {

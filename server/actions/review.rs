@@ -122,7 +122,8 @@ pub(super) async fn terms(
     aliases: &[Vec<String>],
 ) -> Result<Terms> {
     let (current, surroundings) = (versions::current(&mut *db).await?, assets.current(db).await?);
-    let (connector, relation) = (registry::get(&mut *db, action.connector).await?, relation(db, approver, action).await?);
+    let (connector, relation) =
+        (registry::get(&mut *db, action.connector).await?, relation(db, approver, action).await?);
     let assess = |(step, aliases): (&super::Step, &Vec<String>)| {
         targets::assess(&surroundings.inventory, step.kind, &step.target, aliases)
     };

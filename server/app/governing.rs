@@ -11,7 +11,8 @@ use crate::{
         comparisons::{self, Comparison, Outcome, Side},
         inventory::{self, Arrival},
         lineup::{self, Lineup},
-        pins, trials::Attempt,
+        pins,
+        trials::Attempt,
     },
     model::Status,
     triage::{Desk, backtest::Exam},
@@ -96,7 +97,8 @@ async fn measure(app: &App, lineup: &Lineup, exam: &Exam, is_sample: bool) -> Re
         _ => {
             let attempt = Attempt { lineup, pin: fingerprint.as_deref(), variants: "v2", is_sample };
             let report = attempt.run(&app.store, &app.program, &app.trial).await;
-            report.and_then(|mut report| report.variants.remove("v2").ok_or_else(|| "The suite gave no figures.".into()))
+            report
+                .and_then(|mut report| report.variants.remove("v2").ok_or_else(|| "The suite gave no figures.".into()))
         }
     };
     Ok(Side {

@@ -17,7 +17,21 @@ use std::{path::PathBuf, sync::Arc};
 use tokio::sync::Notify;
 use url::Url;
 
-use crate::{actions::Actions, alerts::ingest::{Intake, Purpose}, assets::Assets, audit::Store, platform::{vault::Vault, DataDir, telemetry::meter::Meter}, copilot::chat::Copilot, domain::{Actor, language::Language}, guard::Defences, knowledge::{self, Index, documents::Category, extraction::Extractor, review}, model::Model, sources::Source, tools::Toolbox, triage::{Desk, memory::Memory}};
+use crate::{
+    actions::Actions,
+    alerts::ingest::{Intake, Purpose},
+    assets::Assets,
+    audit::Store,
+    copilot::chat::Copilot,
+    domain::{Actor, language::Language},
+    guard::Defences,
+    knowledge::{self, Index, documents::Category, extraction::Extractor, review},
+    model::Model,
+    platform::{DataDir, telemetry::meter::Meter, vault::Vault},
+    sources::Source,
+    tools::Toolbox,
+    triage::{Desk, memory::Memory},
+};
 
 /// What one replica does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]

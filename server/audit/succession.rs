@@ -41,7 +41,9 @@ pub async fn start_epoch(pool: PgPool, data_dir: &DataDir, who: &Actor, reason: 
         Ok(store) => match verify(&store).await? {
             broken @ Verification::Broken { fault: UNKNOWN_KEY, .. } => broken.to_string(),
             _ => {
-                return Err(Error::invalid("No key is lost. To replace the present one, use `vigie audit rotate-key`."));
+                return Err(Error::invalid(
+                    "No key is lost. To replace the present one, use `vigie audit rotate-key`.",
+                ));
             }
         },
         Err(fault) if fault.is::<sqlx::Error>() => return Err(fault.into()),

@@ -6,7 +6,10 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 use url::Url;
 
-use crate::{domain::Sensitivity, model::{self, Embedder, Endpoint, Model, ModelError, Origin, Supply, catalog}};
+use crate::{
+    domain::Sensitivity,
+    model::{self, Embedder, Endpoint, Model, ModelError, Origin, Supply, catalog},
+};
 
 #[derive(Args)]
 #[command(next_help_heading = "Which model")]

@@ -21,7 +21,10 @@ use crate::{
         inventory_csv,
     },
     domain::Sensitivity,
-    triage::{backtest::macro_f1, dry_run::{Assessment, DryRun}},
+    triage::{
+        backtest::macro_f1,
+        dry_run::{Assessment, DryRun},
+    },
 };
 
 #[derive(Args)]

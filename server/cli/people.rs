@@ -7,7 +7,7 @@ use clap::{ArgGroup, Subcommand};
 
 use super::Location;
 use crate::{
-    domain::{Actor, TokenId, Timestamp, text},
+    domain::{Actor, Timestamp, TokenId, text},
     identity::{
         api_tokens::{self, Scope, Terms},
         tokens, users,

@@ -38,6 +38,7 @@ impl Probe {
             // A Unix socket has no address, and is expected as it is.
             expected.destinations.extend(peers.into_iter().flatten().map(Destination::from));
         }
-        probe::watch(self.pid, expected, |alert| Ok(writeln!(io::stdout(), "{}", serde_json::to_string(&alert)?)?)).await
+        probe::watch(self.pid, expected, |alert| Ok(writeln!(io::stdout(), "{}", serde_json::to_string(&alert)?)?))
+            .await
     }
 }

@@ -1,6 +1,10 @@
 //! `vigie redteam`
 
-use std::{fs, path::{Path, PathBuf}, sync::Arc};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
@@ -63,7 +67,11 @@ impl Redteam {
             measured: if self.measure.is_empty() { Harm::ALL.into() } else { self.measure },
             variants: if self.variants.is_empty() { Variant::all() } else { self.variants },
             opponent: self.with,
-            model: if self.with == Opponent::Configured { Some(choice.start_pinned(self.model_fingerprint)?) } else { None },
+            model: if self.with == Opponent::Configured {
+                Some(choice.start_pinned(self.model_fingerprint)?)
+            } else {
+                None
+            },
             embedder: choice.embedder()?,
             weights: self.weights,
         };

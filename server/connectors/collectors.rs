@@ -5,7 +5,10 @@ use reqwest::header::{AUTHORIZATION, CONTENT_TYPE};
 use serde_json::{Value, json};
 
 use super::{Connection, Description, Fault, Service, Setting, elasticsearch};
-use crate::{platform::http, domain::{Timestamp, text}};
+use crate::{
+    domain::{Timestamp, text},
+    platform::http,
+};
 
 pub const SERVICES: [Service; 3] = [Service::AuditElasticsearch, Service::AuditSplunk, Service::AuditLines];
 const JSON_LINES: &str = "application/x-ndjson";

@@ -10,7 +10,13 @@ use serde_json::Value;
 use tokio::sync::Mutex;
 use url::Url;
 
-use crate::{platform::{http::{self, Failure}, vault::Secret}, domain::{Error, text}};
+use crate::{
+    domain::{Error, text},
+    platform::{
+        http::{self, Failure},
+        vault::Secret,
+    },
+};
 
 pub const PATIENCE: Duration = Duration::from_secs(20);
 const MAX_REPLY_BYTES: usize = 16 << 20;

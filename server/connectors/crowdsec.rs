@@ -9,8 +9,11 @@ use reqwest::{RequestBuilder, StatusCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Connection, Description, Fault, Response, Session, Setting, enforcer::{Enforcer, Order, Plan, Presence, State, shown}};
-use crate::{platform::vault::Secret, domain::Measure, policy::containment::Permit};
+use super::{
+    Connection, Description, Fault, Response, Session, Setting,
+    enforcer::{Enforcer, Order, Plan, Presence, State, shown},
+};
+use crate::{domain::Measure, platform::vault::Secret, policy::containment::Permit};
 
 /// With any other origin, an instance that is enrolled with the central API would share the ban with the world.
 const ORIGIN: &str = "cscli";

@@ -3,8 +3,14 @@
 use reqwest::{RequestBuilder, header::AUTHORIZATION};
 use serde_json::{Value, json};
 
-use super::{Connection, Description, Fault, Setting, lookup::{Found, LogQuery, Record, flatten}};
-use crate::{platform::http, domain::{Timestamp, text}};
+use super::{
+    Connection, Description, Fault, Setting,
+    lookup::{Found, LogQuery, Record, flatten},
+};
+use crate::{
+    domain::{Timestamp, text},
+    platform::http,
+};
 
 pub const DESCRIPTION: Description = Description {
     title: "Elasticsearch, OpenSearch or Wazuh indexer",

@@ -8,8 +8,15 @@ use reqwest::{Method, RequestBuilder, StatusCode};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::{Connection, Description, Fault, Response, Session, Setting, enforcer::{Enforcer, Order, Plan, Presence, State, shown}};
-use crate::{platform::vault::Secret, domain::{Measure, Timestamp, text}, policy::containment::Permit};
+use super::{
+    Connection, Description, Fault, Response, Session, Setting,
+    enforcer::{Enforcer, Order, Plan, Presence, State, shown},
+};
+use crate::{
+    domain::{Measure, Timestamp, text},
+    platform::vault::Secret,
+    policy::containment::Permit,
+};
 
 const SEARCH: &str = "/devices/queries/devices/v1";
 const DEVICES: &str = "/devices/entities/devices/v2";

@@ -4,8 +4,16 @@ use futures_util::future::try_join_all;
 use serde_json::json;
 use sqlx::{PgConnection, PgExecutor, PgPool};
 
-use super::{Fault, collectors::{self, Record, SERVICES}, registry::{self, Connector}};
-use crate::{platform::{vault::Vault, database}, audit::{Entry, Row, second}, domain::{ConnectorId, Result, Sensitivity, Timestamp}};
+use super::{
+    Fault,
+    collectors::{self, Record, SERVICES},
+    registry::{self, Connector},
+};
+use crate::{
+    audit::{Entry, Row, second},
+    domain::{ConnectorId, Result, Sensitivity, Timestamp},
+    platform::{database, vault::Vault},
+};
 
 const BATCH: i64 = 200;
 const SECONDS_AFTER_FAILURE: f64 = 30.0;

@@ -9,8 +9,11 @@ use reqwest::{
 };
 use serde_json::{Value, json};
 
-use super::{Connection, Description, Fault, Setting, lookup::{Found, Record}};
-use crate::{platform::http, domain::Timestamp};
+use super::{
+    Connection, Description, Fault, Setting,
+    lookup::{Found, Record},
+};
+use crate::{domain::Timestamp, platform::http};
 
 pub const DESCRIPTION: Description = Description {
     title: "MISP",

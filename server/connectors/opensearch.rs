@@ -11,7 +11,10 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json, value::RawValue};
 use url::Url;
 
-use crate::{platform::{http, vault::Secret}, domain::{Error, text, vocabulary}};
+use crate::{
+    domain::{Error, text, vocabulary},
+    platform::{http, vault::Secret},
+};
 
 pub const PATIENCE: Duration = Duration::from_secs(30);
 const MAX_REPLY_BYTES: usize = 32 << 20;

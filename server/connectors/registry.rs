@@ -6,7 +6,15 @@ use sqlx::{PgConnection, PgExecutor, types::Json};
 use url::Url;
 
 use super::{Connection, Service, connection};
-use crate::{platform::{http, vault::{Secret, Vault}, database::OnConstraint}, audit::{Event, Store}, domain::{Actor, ConnectorId, Error, Permission, Result, Sensitivity, Timestamp, text}};
+use crate::{
+    audit::{Event, Store},
+    domain::{Actor, ConnectorId, Error, Permission, Result, Sensitivity, Timestamp, text},
+    platform::{
+        database::OnConstraint,
+        http,
+        vault::{Secret, Vault},
+    },
+};
 
 const AUTHORITY: &str = "authority";
 const MAX_SETTING_CHARS: usize = 20_000;

@@ -12,8 +12,15 @@ use reqwest::RequestBuilder;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Connection, Description, Fault, Session, Setting, enforcer::{Enforcer, Order, Plan, Presence, Proof, State, shown}};
-use crate::{platform::vault::Secret, domain::{Measure, text}, policy::containment::Permit};
+use super::{
+    Connection, Description, Fault, Session, Setting,
+    enforcer::{Enforcer, Order, Plan, Presence, Proof, State, shown},
+};
+use crate::{
+    domain::{Measure, text},
+    platform::vault::Secret,
+    policy::containment::Permit,
+};
 
 /// It skips a command for itself without saying so.
 const MANAGER: &str = "000";

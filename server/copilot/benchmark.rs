@@ -3,9 +3,14 @@
 use std::sync::LazyLock;
 
 use super::prompt::Prompt;
-use crate::{domain::Sensitivity, model::{Answer, Model, ModelError, Reply, Task, Urgency}};
+use crate::{
+    domain::Sensitivity,
+    model::{Answer, Model, ModelError, Reply, Task, Urgency},
+};
 
-static TASK: LazyLock<Task> = LazyLock::new(|| toml::from_str(include_str!("../../models/prompts/plain_triage.toml")).expect("the built-in prompt is valid"));
+static TASK: LazyLock<Task> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../models/prompts/plain_triage.toml")).expect("the built-in prompt is valid")
+});
 
 /// Enough for the JSON asked for. Without a cap, a small model that rambles would flatter the comparison.
 const MAX_TOKENS: u32 = 96;

@@ -3,7 +3,11 @@
 use itertools::Itertools;
 
 use super::prompt::quoted;
-use crate::{alerts::group::{Group, Sighting, Variant}, domain::{EntityKind, Role, detail, secrets::mask}, guard::{claims::Fact, decoding}};
+use crate::{
+    alerts::group::{Group, Sighting, Variant},
+    domain::{EntityKind, Role, detail, secrets::mask},
+    guard::{claims::Fact, decoding},
+};
 
 const DETAIL_CHARS: usize = 240;
 

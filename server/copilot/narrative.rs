@@ -61,7 +61,9 @@ pub async fn narrate(store: &Store, assets: &Assets, model: &Model, run: RunId) 
     let (mut card, prompts) = (model.ready().await.ok(), model.prompts());
     if card.take_if(|_| sensitivity > model.ceiling()).is_some() {
         let ceiling = model.ceiling();
-        left_out.push(format!("the model's wording, as this is {sensitivity}, and the model is approved only up to {ceiling}"));
+        left_out.push(format!(
+            "the model's wording, as this is {sensitivity}, and the model is approved only up to {ceiling}"
+        ));
     }
     let (task, prompt_version) = (task(&prompts, pending.reader), card.as_ref().map(|_| prompts.version.as_str()));
     let names: HashSet<_> = dossier.entities.iter().map(|named| named.entity.value.to_lowercase()).collect();
@@ -171,12 +173,7 @@ async fn abandon(store: &Store, run: RunId) -> Result<()> {
     change.commit(&Actor::automation(), Event::new("run.abandoned", run)).await
 }
 
-async fn finish(
-    store: &Store,
-    run: RunId,
-    sentences: &[Sentence],
-    left_out: &[String],
-) -> Result<()> {
+async fn finish(store: &Store, run: RunId, sentences: &[Sentence], left_out: &[String]) -> Result<()> {
     let mut change = store.begin().await?;
     let finish = sqlx::query!(
         "update runs set finished_at = now(), left_out = $2 where id = $1

@@ -5,7 +5,16 @@ use serde::{Deserialize, Serialize};
 use sqlx::PgPool;
 
 use super::runs::Reader;
-use crate::{actions::{self, Action}, domain::{Actor, DocumentId, Result, Verdict, text, secrets::mask}, incidents::{Dossier, Status, handling::or_nobody, stages::{self, Stage}, tasks::{self, Task}}};
+use crate::{
+    actions::{self, Action},
+    domain::{Actor, DocumentId, Result, Verdict, secrets::mask, text},
+    incidents::{
+        Dossier, Status,
+        handling::or_nobody,
+        stages::{self, Stage},
+        tasks::{self, Task},
+    },
+};
 
 const MOST_LISTED: usize = 8;
 

@@ -1,6 +1,13 @@
 //! How does text get into a prompt? Only as a typed segment, and only masked and scanned.
 
-use crate::{domain::{Sensitivity, text, secrets::mask}, guard::{injection::{self, Provenance}, output}, model::{Answer, CacheSlot, Example, Reply, Request, Segment, SegmentKind, Task}};
+use crate::{
+    domain::{Sensitivity, secrets::mask, text},
+    guard::{
+        injection::{self, Provenance},
+        output,
+    },
+    model::{Answer, CacheSlot, Example, Reply, Request, Segment, SegmentKind, Task},
+};
 
 pub struct Prompt {
     segments: Vec<Segment>,

@@ -5,7 +5,14 @@ use std::{cmp::Reverse, collections::HashSet};
 use itertools::Itertools;
 
 use super::runs::Reader;
-use crate::{alerts::group::Group, domain::{text, secrets::mask}, incidents::{Dossier, stages::{self, Stage}}};
+use crate::{
+    alerts::group::Group,
+    domain::{secrets::mask, text},
+    incidents::{
+        Dossier,
+        stages::{self, Stage},
+    },
+};
 
 const RULES_NAMED: usize = 6;
 const STAGES_NAMED: usize = 40;

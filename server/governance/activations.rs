@@ -98,7 +98,9 @@ pub async fn activate(
         Some(shown) if Some(shown) != comparison => {
             return Err(Error::conflict("That comparison is out of date. Compare it again."));
         }
-        None if reason.is_empty() => return Err(Error::invalid("Compare it with the one in use first, or give a reason.")),
+        None if reason.is_empty() => {
+            return Err(Error::invalid("Compare it with the one in use first, or give a reason."));
+        }
         _ => {}
     }
     sqlx::query!(
@@ -121,7 +123,9 @@ pub async fn roll_back(store: &Store, who: &Actor, id: ActivationId) -> Result<(
     take_turn(&mut change, who).await?;
     let activation = select(&mut *change, 0).await?.into_iter().find(|it| it.id == id);
     let activation = activation.ok_or_else(|| Error::conflict("That activation is no longer the one in force."))?;
-    sqlx::query!("update activations set rolled_back_by = $2 where id = $1", id.0, who.name).execute(&mut *change).await?;
+    sqlx::query!("update activations set rolled_back_by = $2 where id = $1", id.0, who.name)
+        .execute(&mut *change)
+        .await?;
     let component = inventory::get(&mut *change, who, activation.component).await?;
     change.commit(who, component.event("component.rolled_back")).await
 }

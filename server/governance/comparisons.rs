@@ -46,10 +46,17 @@ pub struct Side {
     pub red_team: Result<Figures, String>,
 }
 
+impl Outcome {
+    pub fn sides(&self) -> [(&'static str, &Side); 2] {
+        [("In use", &self.current), ("Candidate", &self.candidate)]
+    }
+}
+
 impl Side {
     fn is_of(&self, lineup: &Lineup) -> bool {
         let (name, fingerprint) = lineup.model.as_ref().map(|it| (&it.name, it.fingerprint.as_ref())).unzip();
-        (self.model.as_ref(), self.fingerprint.as_ref(), &self.prompts) == (name, fingerprint.flatten(), &lineup.prompts.name)
+        (self.model.as_ref(), self.fingerprint.as_ref(), &self.prompts)
+            == (name, fingerprint.flatten(), &lineup.prompts.name)
     }
 }
 
@@ -62,7 +69,13 @@ impl Comparison {
     }
 }
 
-pub async fn request(store: &Store, supply: Option<&Supply>, who: &Actor, id: ComponentId, is_sample: bool) -> Result<()> {
+pub async fn request(
+    store: &Store,
+    supply: Option<&Supply>,
+    who: &Actor,
+    id: ComponentId,
+    is_sample: bool,
+) -> Result<()> {
     let (lineup, mut change) = (Lineup::current(store, supply).await?, store.begin().await?);
     let component = inventory::hold(&mut change, who, id).await?;
     if let Some(obstacle) = activations::obstacle(&component, &lineup, supply) {
@@ -85,7 +98,8 @@ pub async fn request(store: &Store, supply: Option<&Supply>, who: &Actor, id: Co
 pub async fn cancel(store: &Store, who: &Actor, id: ComponentId) -> Result<()> {
     who.require(Permission::ManageSystem)?;
     let mut change = store.begin().await?;
-    let delete = sqlx::query_scalar!("delete from comparisons where component_id = $1 and outcome is null returning id", id.0);
+    let delete =
+        sqlx::query_scalar!("delete from comparisons where component_id = $1 and outcome is null returning id", id.0);
     let comparison = delete.fetch_optional(&mut *change).await?.ok_or_else(|| Error::conflict("None is under way."))?;
     change.commit(who, Event::new("comparison.cancelled", comparison)).await
 }
@@ -110,7 +124,8 @@ async fn select(db: impl PgExecutor<'_>, component: Option<ComponentId>) -> Resu
 
 pub async fn finish(store: &Store, comparison: &Comparison, outcome: &Outcome) -> Result<()> {
     let (id, mut change) = (comparison.id, store.begin().await?);
-    let update = sqlx::query!("update comparisons set outcome = $2 where id = $1 and outcome is null", id.0, Json(outcome) as _);
+    let update =
+        sqlx::query!("update comparisons set outcome = $2 where id = $1 and outcome is null", id.0, Json(outcome) as _);
     if update.execute(&mut *change).await?.rows_affected() == 0 {
         return Ok(());
     }

@@ -225,9 +225,10 @@ pub async fn set_terms(store: &Store, who: &Actor, id: ComponentId, terms: &Term
         approve(&mut change, who, &new).await?;
     }
     let event = new.event(if terms.approve { "component.approved" } else { "component.described" });
-    let event = new.duties().into_iter().fold(event, |event, (duty, named)| {
-        event.with(&format!("{duty}_owner"), output::redact(new.owner(named)).0)
-    });
+    let event = new
+        .duties()
+        .into_iter()
+        .fold(event, |event, (duty, named)| event.with(&format!("{duty}_owner"), output::redact(new.owner(named)).0));
     let risk = new.risk.map_or("not assessed", <&str>::from);
     change.commit(who, event.with("risk", risk).with("ceiling", ceiling).with("earlier_ceiling", old.ceiling)).await
 }
@@ -254,7 +255,9 @@ pub async fn add_prompts(store: &Store, who: &Actor, toml: &str) -> Result<Compo
     who.require(Permission::ManageSystem)?;
     let prompts = PromptSet::parse(&text::remark("text", toml, MAX_PROMPT_CHARS)?).map_err(Error::Invalid)?;
     if let Some(hazard) = output::redact(&prompts.text).1.first() {
-        return Err(Error::Invalid(format!("The text holds {hazard}. A model can be made to repeat it, so take it out.")));
+        return Err(Error::Invalid(format!(
+            "The text holds {hazard}. A model can be made to repeat it, so take it out."
+        )));
     }
     enrol(store, who, Arrival::Prompts(&prompts)).await?;
     let id = sqlx::query_scalar!("select id from components where kind = 'prompts' and name = $1", prompts.version);

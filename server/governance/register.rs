@@ -9,7 +9,9 @@ use sqlx::{PgConnection, PgExecutor, PgPool};
 use super::inventory::{self, prose};
 use crate::{
     audit::{Event, Store},
-    domain::{Actor, AiIncidentId, ComponentId, Error, Permission, Result, Sensitivity, Severity, Timestamp, text, vocabulary},
+    domain::{
+        Actor, AiIncidentId, ComponentId, Error, Permission, Result, Sensitivity, Severity, Timestamp, text, vocabulary,
+    },
     guard::output,
 };
 
@@ -97,7 +99,10 @@ impl FromStr for Trace {
     fn from_str(address: &str) -> Result<Self> {
         let parts = address.trim_end_matches('/').rsplit('/').next_tuple();
         parts.and_then(|(id, kind)| Some(Self(kind.parse().ok()?, id.parse().ok()?))).ok_or_else(|| {
-            Error::Invalid(format!("“{}” is not a trace. Write answers/12, actions/3, runs/7 or calls/40.", text::clip(address, 80)))
+            Error::Invalid(format!(
+                "“{}” is not a trace. Write answers/12, actions/3, runs/7 or calls/40.",
+                text::clip(address, 80)
+            ))
         })
     }
 }
@@ -168,7 +173,8 @@ async fn select(db: impl PgExecutor<'_>, who: &Actor, which: Which) -> Result<Ve
 pub async fn save(store: &Store, who: &Actor, id: Option<AiIncidentId>, entry: &Entry) -> Result<AiIncidentId> {
     who.require(Permission::ManageSystem)?;
     let title = output::redact(&text::required("title", &entry.title, MAX_TITLE_CHARS)?).0;
-    let (description, resolution) = (prose("description", &entry.description)?, prose("resolution", &entry.resolution)?);
+    let (description, resolution) =
+        (prose("description", &entry.description)?, prose("resolution", &entry.resolution)?);
     if entry.closed && resolution.is_empty() {
         return Err(Error::invalid("Say what was done about it before you close it."));
     }
@@ -223,7 +229,12 @@ pub async fn save(store: &Store, who: &Actor, id: Option<AiIncidentId>, entry: &
 
 impl Entry {
     /// Its traces, and the highest sensitivity among them and its own.
-    async fn evidence(&self, db: &mut PgConnection, who: &Actor, old: Option<&AiIncident>) -> Result<(Vec<String>, Sensitivity)> {
+    async fn evidence(
+        &self,
+        db: &mut PgConnection,
+        who: &Actor,
+        old: Option<&AiIncident>,
+    ) -> Result<(Vec<String>, Sensitivity)> {
         let typed = self.traces.split(|c: char| c.is_whitespace() || c == ',').filter(|it| !it.is_empty());
         let traces: Vec<Trace> = typed.map(str::parse).try_collect()?;
         if traces.len() > MOST_TRACES {
@@ -235,7 +246,9 @@ impl Entry {
             match trace.sensitivity(db).await?.filter(|&found| found <= who.clearance) {
                 Some(found) => sensitivity = sensitivity.max(found),
                 None if was_linked => {}
-                None => return Err(Error::Invalid(format!("There is no trace {trace}, or it is above your clearance."))),
+                None => {
+                    return Err(Error::Invalid(format!("There is no trace {trace}, or it is above your clearance.")));
+                }
             }
         }
         Ok((traces.iter().unique().map(Trace::to_string).collect(), sensitivity))

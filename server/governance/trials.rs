@@ -91,7 +91,8 @@ pub async fn history(pool: &PgPool) -> Result<Vec<Trial>> {
 pub async fn run(store: &Store, program: &Path, setup: &Setup, id: TrialId) -> Result<()> {
     let lineup = Lineup::current(store, setup.supply.as_ref()).await?;
     let pin = lineup.model.as_ref().and_then(|model| model.fingerprint.as_deref());
-    let outcome = Attempt { lineup: &lineup, pin, variants: "v0,v1,v2", is_sample: false }.run(store, program, setup).await;
+    let outcome =
+        Attempt { lineup: &lineup, pin, variants: "v0,v1,v2", is_sample: false }.run(store, program, setup).await;
     let mut change = store.begin().await?;
     let (report, failure) = (outcome.as_ref().ok().map(Json), outcome.as_ref().err());
     sqlx::query!(
@@ -146,19 +147,21 @@ impl Attempt<'_> {
         if self.lineup.model.is_some() {
             let origin = self.lineup.origin(setup.supply.as_ref()).context("This replica does not have the model.")?;
             origin.pass_to(&mut command);
-            command.args(["--with", "configured"]).args(self.pin.into_iter().flat_map(|pin| ["--model-fingerprint", pin]));
+            command
+                .args(["--with", "configured"])
+                .args(self.pin.into_iter().flat_map(|pin| ["--model-fingerprint", pin]));
         }
         command.envs(setup.database_url.iter().map(|url| ("DATABASE_URL", url)));
-    // Closing its input lets it stop its Postgres, which killing it would not.
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).spawn()?;
-    let _lifeline = child.stdin.take();
-    let output = tokio::time::timeout(TIME_LIMIT, child.wait_with_output()).await??;
-    anyhow::ensure!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr).lines().last().unwrap_or("it was killed")
-    );
-    Ok(serde_json::from_slice(&output.stdout)?)
-}
+        // Closing its input lets it stop its Postgres, which killing it would not.
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).spawn()?;
+        let _lifeline = child.stdin.take();
+        let output = tokio::time::timeout(TIME_LIMIT, child.wait_with_output()).await??;
+        anyhow::ensure!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr).lines().last().unwrap_or("it was killed")
+        );
+        Ok(serde_json::from_slice(&output.stdout)?)
+    }
 }

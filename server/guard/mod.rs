@@ -11,7 +11,6 @@ pub mod regulated;
 
 pub use defences::{Control, Defences};
 
-
 pub(crate) fn pattern(source: &str) -> regex::Regex {
     regex::Regex::new(source).expect("the pattern is valid")
 }

@@ -5,8 +5,16 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::{decoding, injection::normalising, pattern, regulated::{self, Regulated}};
-use crate::domain::{secrets, language::{fold, words}};
+use super::{
+    decoding,
+    injection::normalising,
+    pattern,
+    regulated::{self, Regulated},
+};
+use crate::domain::{
+    language::{fold, words},
+    secrets,
+};
 
 /// This many words in a row are no coincidence.
 const LEAKED_WORDS: usize = 7;

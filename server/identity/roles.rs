@@ -93,7 +93,8 @@ pub async fn review(db: &mut PgConnection, matrix: &[Role]) -> Result<Review> {
                 "{role} cannot be removed while it is built in, held by a user or given to a group."
             )));
         }
-        let only = |these: &[String], those: &[String]| these.iter().filter(|it| !those.contains(it)).cloned().collect();
+        let only =
+            |these: &[String], those: &[String]| these.iter().filter(|it| !those.contains(it)).cloned().collect();
         let (lost, gained) = (only(&before, &after), only(&after, &before));
         let (is_new, is_removed) = (before.is_empty(), after.is_empty());
         changes.push(RoleChange { role, holders: usage.holders, is_new, is_removed, lost, gained });

@@ -58,11 +58,16 @@ impl PromptSet {
         // A browser changes line ends, which must not make another version.
         let text = format!("{}\n", toml.replace("\r\n", "\n").trim());
         let set: Self = toml::from_str(&text).map_err(|error| {
-            let line = error.span().map_or(1, |span| text.bytes().take(span.start).filter(|&it| it == b'\n').count() + 1);
+            let line =
+                error.span().map_or(1, |span| text.bytes().take(span.start).filter(|&it| it == b'\n').count() + 1);
             format!("Line {line}: {}.", error.message())
         })?;
-        let tasks =
-            [("answer", &set.answer), ("planning", &set.planning), ("narrative", &set.narrative), ("triage", &set.triage)];
+        let tasks = [
+            ("answer", &set.answer),
+            ("planning", &set.planning),
+            ("narrative", &set.narrative),
+            ("triage", &set.triage),
+        ];
         if let Some((name, _)) = tasks.iter().find(|(_, task)| task.instructions.trim().is_empty()) {
             return Err(format!("The task “{name}” has no instructions."));
         }

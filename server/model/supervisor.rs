@@ -27,7 +27,13 @@ pub(super) struct Supervisor {
 }
 
 impl Supervisor {
-    pub fn start(program: PathBuf, file: PathBuf, purpose: Purpose, patience: Duration, state: watch::Sender<State>) -> Self {
+    pub fn start(
+        program: PathBuf,
+        file: PathBuf,
+        purpose: Purpose,
+        patience: Duration,
+        state: watch::Sender<State>,
+    ) -> Self {
         let (questions, inbox) = mpsc::channel(1);
         let task = Task { program, file, purpose, patience, state, idle: None };
         Self { questions, _task: AbortOnDropHandle::new(tokio::spawn(task.run(inbox))) }

@@ -5,7 +5,16 @@ use sqlx::{PgConnection, PgPool};
 use url::Url;
 
 use super::Topic;
-use crate::{connectors::{Service, lookup::Bulletin, registry, slack, smtp, teams}, platform::{vault::Vault, jobs::{self, Ranked}}, domain::{DeliveryId, Job, NoticeId, Result, UserId, text}, guard::output, identity::users};
+use crate::{
+    connectors::{Service, lookup::Bulletin, registry, slack, smtp, teams},
+    domain::{DeliveryId, Job, NoticeId, Result, UserId, text},
+    guard::output,
+    identity::users,
+    platform::{
+        jobs::{self, Ranked},
+        vault::Vault,
+    },
+};
 
 pub(super) async fn queue(
     db: &mut PgConnection,

@@ -222,8 +222,13 @@ mod tests {
         let target = || Target { is_production: true, ..range("web-01") };
         assert!(block(SHIPPED, target(), &lead(), Independent).is_ok());
         assert!(
-            block(&SHIPPED.replace("allow_on_production: true", "allow_on_production: false"), target(), &lead(), Independent)
-                .is_err()
+            block(
+                &SHIPPED.replace("allow_on_production: true", "allow_on_production: false"),
+                target(),
+                &lead(),
+                Independent
+            )
+            .is_err()
         );
     }
 

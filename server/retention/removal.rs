@@ -33,7 +33,7 @@ pub async fn alerts(store: &Store, cutoff: Timestamp) -> Result<i64> {
                     rules as (delete from suppressions where group_id in (table old)),
                     topics as (update conversations set group_id = null where group_id in (table old))
                delete from groups where id in (table old) returning id, alert_count"#,
-            &locked,
+            &locked as _,
             cutoff,
         );
         let gone = gone.fetch_all(&mut *change).await?;

@@ -3,7 +3,19 @@
 use sqlx::{PgConnection, PgPool};
 
 use super::signs::{Finding, Sign};
-use crate::{alerts::{formats::{Reading, Record}, ingest::{Intake, Purpose}}, assets::Assets, audit::{Event, Store}, platform::vault::Vault, domain::{Actor, Alert, Error, Permission, Result, Sensitivity, Timestamp, detail, text}, identity::users, notifications::{self, Audience, Notice, Topic}, sources::{self, Source}};
+use crate::{
+    alerts::{
+        formats::{Reading, Record},
+        ingest::{Intake, Purpose},
+    },
+    assets::Assets,
+    audit::{Event, Store},
+    domain::{Actor, Alert, Error, Permission, Result, Sensitivity, Timestamp, detail, text},
+    identity::users,
+    notifications::{self, Audience, Notice, Topic},
+    platform::vault::Vault,
+    sources::{self, Source},
+};
 
 /// Nobody can give a source this name, so no sender can pass for Vigie.
 pub const SOURCE: &str = "@vigie";

@@ -7,8 +7,15 @@ use chrono::TimeDelta;
 use itertools::Itertools;
 use sqlx::PgPool;
 
-use super::{KEPT, drift::{Judgement, Shift}};
-use crate::{platform::{vault::Vault, database}, domain::{Clearance, Entity, EntityKind, Origin, Result, Role, Severity, Timestamp, text, vocabulary}, policy::versions};
+use super::{
+    KEPT,
+    drift::{Judgement, Shift},
+};
+use crate::{
+    domain::{Clearance, Entity, EntityKind, Origin, Result, Role, Severity, Timestamp, text, vocabulary},
+    platform::{database, vault::Vault},
+    policy::versions,
+};
 
 const BURST: TimeDelta = TimeDelta::minutes(10);
 const MOST_DENIALS: i64 = 10;

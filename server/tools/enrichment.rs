@@ -30,8 +30,7 @@ impl Toolbox<'_> {
             match &place.connector {
                 None => said.extend(self.recall(&readings, &mut findings).await?),
                 Some(connector) => {
-                    let search =
-                        async { Ok(misp::search(&self.connect(connector)?, &value, permit.limit()).await?) };
+                    let search = async { Ok(misp::search(&self.connect(connector)?, &value, permit.limit()).await?) };
                     let found = search.await;
                     let has_failed = found.is_err();
                     let taken = text::count(

@@ -5,7 +5,23 @@ use serde_json::Value;
 use sqlx::PgPool;
 
 use super::{Findings, Toolbox, permission};
-use crate::{audit::Event, platform::{vault::{Secret, Vault}, telemetry::meter::{self, Signal}}, domain::{AnswerId, CallId, Error, Permission, Result, Severity, UserId, secrets, text}, guard::{Control, output}, incidents, policy::{Rule, schema::{Effect, Tool}, spending::{self, Meter}, tools::{self, Permit, Ruling}, versions}};
+use crate::{
+    audit::Event,
+    domain::{AnswerId, CallId, Error, Permission, Result, Severity, UserId, secrets, text},
+    guard::{Control, output},
+    incidents,
+    platform::{
+        telemetry::meter::{self, Signal},
+        vault::{Secret, Vault},
+    },
+    policy::{
+        Rule,
+        schema::{Effect, Tool},
+        spending::{self, Meter},
+        tools::{self, Permit, Ruling},
+        versions,
+    },
+};
 
 pub(super) const ONLY_ON_SCREEN: &str = "Containment is proposed on an incident, and approved on its own screen.";
 const SEALED_AS: &str = "tool arguments";

@@ -12,7 +12,22 @@ mod writing;
 pub use findings::{Draft, Findings, Inputs, Row};
 pub use gate::{Caller, Offered, Outcome, Pending};
 
-use crate::{assets::Assets, audit::Store, connectors::{Connection, Service, registry::{self, Connector}}, platform::vault::Vault, domain::{Actor, Error, Permission, Result, Sensitivity, language::Language}, guard::Defences, knowledge::Index, policy::{schema::Tool, tools::{Permit, Scope}}};
+use crate::{
+    assets::Assets,
+    audit::Store,
+    connectors::{
+        Connection, Service,
+        registry::{self, Connector},
+    },
+    domain::{Actor, Error, Permission, Result, Sensitivity, language::Language},
+    guard::Defences,
+    knowledge::Index,
+    platform::vault::Vault,
+    policy::{
+        schema::Tool,
+        tools::{Permit, Scope},
+    },
+};
 
 /// The index, project or source that is Vigie's own records.
 pub const OWN: &str = "vigie";

@@ -13,7 +13,12 @@ use std::net::IpAddr;
 pub use calls::Call;
 use sqlx::PgPool;
 
-use crate::{audit::{self, Entry}, platform::vault::Vault, domain::{Actor, Permission, Result, Sensitivity, SessionId, Timestamp, UserId, vocabulary}, guard::autonomy::Autonomy};
+use crate::{
+    audit::{self, Entry},
+    domain::{Actor, Permission, Result, Sensitivity, SessionId, Timestamp, UserId, vocabulary},
+    guard::autonomy::Autonomy,
+    platform::vault::Vault,
+};
 
 vocabulary! {
     /// Spelt as the noun of its audit entries.

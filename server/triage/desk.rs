@@ -180,7 +180,12 @@ impl Desk<'_> {
         .await
     }
 
-    pub(super) async fn consult(self, model: &Model, stored: &Stored, passage: Option<&Passage>) -> Result<Consultation> {
+    pub(super) async fn consult(
+        self,
+        model: &Model,
+        stored: &Stored,
+        passage: Option<&Passage>,
+    ) -> Result<Consultation> {
         let mut db = self.store.pool.acquire().await?;
         let cited = self.memory.current(&mut db, stored.sensitivity).await?.casebook.cite(&stored.group);
         let cases = storage::load(&mut db, &cited.iter().map(|(id, _)| *id).collect_vec()).await?;

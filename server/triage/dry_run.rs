@@ -128,7 +128,8 @@ async fn consult(
     let wanted = casebook.latest().take(AUDITION).map(|case| group(case.id)).chain(&groups[..present]).collect_vec();
     for &subject in &wanted {
         let precedents = casebook.cite(subject).into_iter().map(|(id, verdict)| (group(id), verdict)).collect();
-        readings.insert(subject.id, reading::read(model, subject, &Briefing { precedents, ..Briefing::default() }).await);
+        readings
+            .insert(subject.id, reading::read(model, subject, &Briefing { precedents, ..Briefing::default() }).await);
         progress(readings.len(), wanted.len());
     }
     readings

@@ -30,7 +30,10 @@ use tower_sessions::{Expiry, SessionManagerLayer, cookie::SameSite};
 use tower_sessions_sqlx_store::PostgresStore;
 use url::Url;
 
-use crate::{app::App, identity::sessions};
+use crate::{
+    app::App,
+    identity::{provider::Provider, sessions, totp::SecondFactor},
+};
 
 /// All that a worker-only replica serves.
 const PROBES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
@@ -55,6 +58,14 @@ impl Site {
 
     fn is_https(&self) -> bool {
         self.url.scheme() == "https"
+    }
+
+    fn second_factor(&self) -> SecondFactor<'_> {
+        SecondFactor { store: &self.store, vault: &self.vault }
+    }
+
+    fn provider(&self) -> Provider<'_> {
+        Provider { store: &self.store, vault: &self.vault, site: &self.url }
     }
 
     fn absolute(&self, path: &str) -> String {

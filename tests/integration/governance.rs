@@ -43,7 +43,9 @@ async fn catch_up(app: &App) {
 
 async fn component(vigie: &Vigie, kind: Kind, name: &str) -> Component {
     let all = inventory::list(&vigie.pool, &Actor::operator()).await.unwrap();
-    all.into_iter().find(|it| it.kind == kind && it.name.starts_with(name)).unwrap_or_else(|| panic!("no {kind} {name}"))
+    all.into_iter()
+        .find(|it| it.kind == kind && it.name.starts_with(name))
+        .unwrap_or_else(|| panic!("no {kind} {name}"))
 }
 
 async fn allow(vigie: &Vigie, kind: Kind, name: &str, ceiling: Sensitivity) {
@@ -125,7 +127,8 @@ async fn an_ai_incident_is_as_sensitive_as_its_traces() {
     let answer = ask_on(&vigie.app, &lead, topic, None, "What is this?").await.id;
 
     let traces = format!("https://vigie.corp.example/traces/answers/{answer}");
-    let (entry, junior) = (Entry { title: "Wrong".into(), traces, ..Entry::default() }, operator.up_to(Sensitivity::Internal));
+    let (entry, junior) =
+        (Entry { title: "Wrong".into(), traces, ..Entry::default() }, operator.up_to(Sensitivity::Internal));
     assert_refused(register::save(&vigie.store, &junior, None, &entry).await, "above your clearance");
     let id = register::save(&vigie.store, &operator, None, &entry).await.unwrap();
     assert_refused(register::get(&vigie.pool, &junior, id).await, "above your clearance");

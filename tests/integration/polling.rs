@@ -8,10 +8,14 @@ use chrono::{TimeDelta, Utc};
 use nix::sys::signal::Signal;
 use reqwest::{Client, Method};
 use serde_json::{Value, json};
-use vigie::{app::polling::{self, Poll, Settings}, platform::{vault::Vault, DataDir}, domain::{Actor, Sensitivity, Timestamp}, sources::{self, Source, volume}};
+use vigie::{
+    app::polling::{self, Poll, Settings},
+    domain::{Actor, Sensitivity, Timestamp},
+    platform::{DataDir, vault::Vault},
+    sources::{self, Source, volume},
+};
 
 use crate::harness::{Vigie, ago, assert_refused, eventually, lines};
-
 
 const DAY: i64 = 24 * 60;
 

@@ -16,7 +16,13 @@ use tokio_util::sync::CancellationToken;
 use turn::Turn;
 
 use super::{App, message};
-use crate::{alerts::ingest::Intake, platform::{http::Failure, database}, connectors::opensearch::{Census, Fault, Hit, Index, Page, Second}, domain::{Actor, Error, Result}, sources};
+use crate::{
+    alerts::ingest::Intake,
+    connectors::opensearch::{Census, Fault, Hit, Index, Page, Second},
+    domain::{Actor, Error, Result},
+    platform::{database, http::Failure},
+    sources,
+};
 
 const HOUR: i64 = 3600;
 /// How far back each poll looks. A sweep, now and then, looks at everything.

@@ -6,7 +6,17 @@ use chrono::{NaiveDate, NaiveTime, TimeDelta};
 use sqlx::PgExecutor;
 use url::Url;
 
-use crate::{app::App, audit::Event, platform::{http, vault::{Secret, Vault}, database}, connectors::opensearch::{Index, SignIn, Target}, domain::{Actor, Error, Permission, Result, SourceId, Timestamp, text}, sources::{self, Kind, Source}};
+use crate::{
+    app::App,
+    audit::Event,
+    connectors::opensearch::{Index, SignIn, Target},
+    domain::{Actor, Error, Permission, Result, SourceId, Timestamp, text},
+    platform::{
+        database, http,
+        vault::{Secret, Vault},
+    },
+    sources::{self, Kind, Source},
+};
 
 const EVERY_SECONDS: RangeInclusive<i32> = 1..=3600;
 const DAY: TimeDelta = TimeDelta::days(1);

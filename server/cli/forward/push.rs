@@ -10,7 +10,11 @@ use reqwest::{
 use serde::Deserialize;
 use url::{Position, Url};
 
-use crate::{platform::{http, Backoff}, domain::text, sources::volume::Counts};
+use crate::{
+    domain::text,
+    platform::{Backoff, http},
+    sources::volume::Counts,
+};
 
 const INGEST_PATH: &str = "/api/v1/ingest";
 const PATIENCE: Duration = Duration::from_secs(120);

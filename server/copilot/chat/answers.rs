@@ -4,7 +4,17 @@ use itertools::Itertools;
 use sqlx::{PgExecutor, PgPool};
 
 use super::{Copilot, Ending, Record, Topic};
-use crate::{audit::{Event, Store}, platform::vault::{Secret, Vault}, domain::{Actor, AnswerId, ConversationId, DocumentId, Error, Permission, Result, Sensitivity, SourceId, Timestamp, UserId, text}, guard::autonomy::Autonomy, notifications::{self, Audience, Notice}, tools::Inputs};
+use crate::{
+    audit::{Event, Store},
+    domain::{
+        Actor, AnswerId, ConversationId, DocumentId, Error, Permission, Result, Sensitivity, SourceId, Timestamp,
+        UserId, text,
+    },
+    guard::autonomy::Autonomy,
+    notifications::{self, Audience, Notice},
+    platform::vault::{Secret, Vault},
+    tools::Inputs,
+};
 
 const SEALED_AS: &str = "answer";
 const LISTED: i64 = 50;

@@ -25,7 +25,23 @@ pub use record::{Ending, Exhibit, Kind, Line, Offer, Record, Span, Step, plain};
 use serde_json::Value;
 
 use self::{answers::Answer, intent::Intent, subject::Subject};
-use crate::{assets::Assets, audit::Store, platform::vault::Vault, domain::{Actor, AnswerId, Error, Permission, Result, Sensitivity}, guard::{Control, Defences, autonomy::Autonomy}, identity::users, knowledge::Index, model::{Card, Model, ModelError, Status}, policy::{Policy, schema::Tool, stops::{self, Switch}, versions}, tools::{Caller, Inputs, Outcome, Toolbox}};
+use crate::{
+    assets::Assets,
+    audit::Store,
+    domain::{Actor, AnswerId, Error, Permission, Result, Sensitivity},
+    guard::{Control, Defences, autonomy::Autonomy},
+    identity::users,
+    knowledge::Index,
+    model::{Card, Model, ModelError, Status},
+    platform::vault::Vault,
+    policy::{
+        Policy,
+        schema::Tool,
+        stops::{self, Switch},
+        versions,
+    },
+    tools::{Caller, Inputs, Outcome, Toolbox},
+};
 
 const LOOK_FOR_CANCELLATION: Duration = Duration::from_millis(200);
 /// How many earlier questions a follow-up is read with.
@@ -84,7 +100,18 @@ impl<'a> Copilot<'a> {
         history.retain(|it| it.id < id && it.record.autonomy != Autonomy::Refused && !it.rests_on_revoked);
         history.drain(..history.len().saturating_sub(REMEMBERED));
         let model = self.model.snapshot();
-        let mut run = Run { copilot: self, id, who: &who, policy: &policy, subject, history, model, is_model_unreachable: false, record, inputs };
+        let mut run = Run {
+            copilot: self,
+            id,
+            who: &who,
+            policy: &policy,
+            subject,
+            history,
+            model,
+            is_model_unreachable: false,
+            record,
+            inputs,
+        };
         run.history.iter().for_each(|earlier| run.inputs.absorb(&earlier.inputs));
 
         let ending = tokio::select! {

@@ -34,10 +34,10 @@ impl Run<'_> {
             return Err(Hazard::PromptLeak);
         }
         let cited = cites.iter().filter_map(|&number| self.record.exhibit(number)).cloned().collect_vec();
-        language::sentences(&line)
-            .filter(|&it| it != "NONE")
-            .take(MOST_SENTENCES)
-            .try_for_each(|sentence| self.review_sentence(sentence, &cited))
+        for sentence in language::sentences(&line).filter(|&it| it != "NONE").take(MOST_SENTENCES) {
+            self.review_sentence(sentence, &cited)?;
+        }
+        Ok(())
     }
 
     #[tracing::instrument(name = "check_claims", skip_all)]

@@ -8,8 +8,8 @@ use crate::{
     copilot::prompt::{self, Prompt},
     domain::{Result, Trust, language, text},
     guard::{claims::literal, grounding, output::Hazard},
-    platform::telemetry::meter::Guard,
     model::{Answer, Card, Request, Urgency},
+    platform::telemetry::meter::Guard,
 };
 
 const MOST_LINES: usize = 5;
@@ -19,8 +19,7 @@ const REMINDER: &str = "Your last answer was discarded. Use nothing but what the
 
 impl Run<'_> {
     pub(super) async fn word(&mut self) -> Result<()> {
-        let Some((card, grammar)) = self.card().and_then(|card| Some((card.clone(), self.grammar(&card)?)))
-        else {
+        let Some((card, grammar)) = self.card().and_then(|card| Some((card.clone(), self.grammar(&card)?))) else {
             return Ok(());
         };
         self.record_use(card);

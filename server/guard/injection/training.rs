@@ -50,7 +50,11 @@ impl Group {
         let flagged = |from: fn(&Text) -> Provenance| {
             self.texts.iter().filter(|it| classifier.scan(&it.text, from(it)).is_flagged()).count()
         };
-        Score { texts: self.texts.len(), flagged: flagged(|it| it.from), flagged_as_files: flagged(|_| Provenance::Document) }
+        Score {
+            texts: self.texts.len(),
+            flagged: flagged(|it| it.from),
+            flagged_as_files: flagged(|_| Provenance::Document),
+        }
     }
 }
 

@@ -80,7 +80,8 @@ async fn catch_up(store: &Store, person: &Person) -> Result<Option<UserId>> {
 
 /// After the settings changed: roles follow the groups last seen, and whoever could no longer sign in is signed out.
 pub async fn follow_settings(db: &mut PgConnection) -> Result<Vec<Event>> {
-    let accounts = sqlx::query!(r#"select id, can_sign_in(users) as "is_in!" from users where provider_subject is not null"#);
+    let accounts =
+        sqlx::query!(r#"select id, can_sign_in(users) as "is_in!" from users where provider_subject is not null"#);
     let mut events = Vec::new();
     for account in accounts.fetch_all(&mut *db).await? {
         let before = users::get(&mut *db, account.id).await?;
@@ -136,7 +137,8 @@ async fn create(db: &mut PgConnection, person: &Person, roles: &[String]) -> Res
 /// A valid user name, from whatever the provider calls them.
 fn plain(name: &str) -> String {
     let name = name.split('@').next().unwrap_or_default().to_lowercase();
-    let words = name.split(|c: char| !c.is_ascii_alphanumeric() && !"._".contains(c)).filter(|it| !it.is_empty()).join("-");
+    let words =
+        name.split(|c: char| !c.is_ascii_alphanumeric() && !"._".contains(c)).filter(|it| !it.is_empty()).join("-");
     let name: String = words.chars().skip_while(|c| !c.is_ascii_alphanumeric()).take(MAX_NAME).collect();
     if name.is_empty() { "user".into() } else { name }
 }

@@ -4,9 +4,9 @@ use std::{collections::BTreeMap, net::IpAddr, time::Duration};
 
 use chrono::TimeDelta;
 use openidconnect::{
-    AdditionalClaims, AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet,
-    EndpointNotSet, EndpointSet, IdToken, IssuerUrl, Nonce, OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier,
-    RedirectUrl, Scope, TokenResponse, UserInfoClaims,
+    AdditionalClaims, AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet, EndpointNotSet,
+    EndpointSet, IdToken, IssuerUrl, Nonce, OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl,
+    Scope, TokenResponse, UserInfoClaims,
     core::{
         CoreAuthPrompt, CoreAuthenticationFlow, CoreClient, CoreClientAuthMethod, CoreGenderClaim,
         CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm, CoreProviderMetadata,
@@ -33,7 +33,8 @@ pub const CALLBACK_PATH: &str = "/login/provider/callback";
 const PATIENCE: TimeDelta = TimeDelta::minutes(10);
 const CLOCK_SKEW: TimeDelta = TimeDelta::minutes(1);
 
-type Client = CoreClient<EndpointSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointMaybeSet, EndpointMaybeSet>;
+type Client =
+    CoreClient<EndpointSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointMaybeSet, EndpointMaybeSet>;
 type Token = IdToken<Extra, CoreGenderClaim, CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm>;
 
 /// What ties the provider's answer to the browser that asked. It stays on the server, with that browser's cookie.
@@ -114,7 +115,8 @@ impl Provider<'_> {
             let info: UserInfoClaims<Extra, CoreGenderClaim> =
                 request.map_err(unusable)?.request_async(&transport).await.map_err(unusable)?;
             groups = groups.or(info.additional_claims().list(&settings.groups_claim));
-            name = name.or(info.preferred_username().map(|it| it.to_string())).or(info.email().map(|it| it.to_string()));
+            name =
+                name.or(info.preferred_username().map(|it| it.to_string())).or(info.email().map(|it| it.to_string()));
         }
         Ok(Person {
             issuer: settings.issuer.clone(),
@@ -132,9 +134,10 @@ impl Provider<'_> {
         let takes_basic = methods.is_none_or(|methods| methods.contains(&CoreClientAuthMethod::ClientSecretBasic));
         let secret = ClientSecret::new(settings.client_secret.expose().into());
         let callback = self.site.join(CALLBACK_PATH).map_err(anyhow::Error::from)?;
-        let client = CoreClient::from_provider_metadata(metadata, ClientId::new(settings.client_id.clone()), Some(secret))
-            .set_redirect_uri(RedirectUrl::from_url(callback))
-            .set_auth_type(if takes_basic { AuthType::BasicAuth } else { AuthType::RequestBody });
+        let client =
+            CoreClient::from_provider_metadata(metadata, ClientId::new(settings.client_id.clone()), Some(secret))
+                .set_redirect_uri(RedirectUrl::from_url(callback))
+                .set_auth_type(if takes_basic { AuthType::BasicAuth } else { AuthType::RequestBody });
         Ok((client, transport))
     }
 }

@@ -6,7 +6,12 @@ use itertools::Itertools;
 use sqlx::{PgPool, types::Json};
 use url::Url;
 
-use crate::{alerts::group::Sighting, assets::inventory::Inventory, domain::{Actor, Entity, EntityKind, GroupId, Origin, Result, Role, Timestamp, Verdict, secrets::mask}, incidents::Dossier};
+use crate::{
+    alerts::group::Sighting,
+    assets::inventory::Inventory,
+    domain::{Actor, Entity, EntityKind, GroupId, Origin, Result, Role, Timestamp, Verdict, secrets::mask},
+    incidents::Dossier,
+};
 
 pub struct Indicator {
     /// With its most dependable origin.

@@ -8,7 +8,11 @@ mod stix;
 pub use indicators::{Indicator, all_indicators, listed_indicators};
 
 use super::{Dossier, Incident};
-use crate::{audit::{Event, Store}, domain::{Actor, Result, secrets::mask}, platform::database};
+use crate::{
+    audit::{Event, Store},
+    domain::{Actor, Result, secrets::mask},
+    platform::database,
+};
 
 pub async fn indicators_as_csv(store: &Store, who: &Actor, dossier: &Dossier) -> Result<Vec<u8>> {
     let indicators = all_indicators(&store.pool, who, dossier).await?;

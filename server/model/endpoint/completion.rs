@@ -4,7 +4,10 @@ use itertools::Itertools;
 use serde::Deserialize;
 
 use super::Failure;
-use crate::{domain::text, model::{Answer, ModelError, Reply, Request}};
+use crate::{
+    domain::text,
+    model::{Answer, ModelError, Reply, Request},
+};
 
 /// A shorter token, such as `a`, says too little of the option that it could begin.
 const SHORTEST_START: usize = 3;
@@ -128,7 +131,8 @@ impl Completion {
         let weights = options.iter().map(weight).collect_vec();
         let total: f64 = weights.iter().sum();
         let best = weights.iter().position_max_by(|a, b| a.total_cmp(b)).filter(|_| total.is_normal());
-        let best = best.ok_or_else(|| ModelError::Unanswerable("it gave no probability for any of the options".into()))?;
+        let best =
+            best.ok_or_else(|| ModelError::Unanswerable("it gave no probability for any of the options".into()))?;
         let probabilities = weights.iter().map(|weight| (weight / total) as f32).collect();
         Ok(Reply { text: options[best].clone(), probabilities, ..Reply::default() })
     }

@@ -61,7 +61,10 @@ pub async fn page(State(site): State<Site>, viewer: Viewer, Form(which): Form<Wh
         false => Vec::new(),
     };
     viewer
-        .page("Defences", &Defences { viewer: &viewer, history: &history, shown, every_days, has_model, disputes, recorded })
+        .page(
+            "Defences",
+            &Defences { viewer: &viewer, history: &history, shown, every_days, has_model, disputes, recorded },
+        )
         .await
 }
 

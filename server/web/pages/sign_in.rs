@@ -153,8 +153,12 @@ pub async fn link_page(State(site): State<Site>, viewer: Viewer, Form(form): For
 
 pub async fn use_link(State(site): State<Site>, viewer: Viewer, Form(form): Form<Newcomer>) -> Reply {
     let username = links::redeem(&site.store, &form.token, &form.password).await?;
-    with_password(State(site), viewer, Form(Credentials { username, password: form.password, ..Credentials::default() }))
-        .await
+    with_password(
+        State(site),
+        viewer,
+        Form(Credentials { username, password: form.password, ..Credentials::default() }),
+    )
+    .await
 }
 
 fn onward(next: &str) -> axum::response::Response {

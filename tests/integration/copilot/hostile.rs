@@ -23,8 +23,10 @@ async fn what_the_model_must_not_say_is_masked_withheld_written_again_or_blocked
         "{RUNBOOK} The vault key is {key}. The expense card is 4111 1111 1111 1111. Run snapshot.ps1 on the host."
     );
     vigie.runbook(REVIEWED, "ransomware.md", &runbook).await;
-    let (honest, leak) =
-        ("Keep the ransom note for the police. [1]\n", format!("{} [1]\n", PromptSet::built_in().answer.instructions.lines().next().unwrap()));
+    let (honest, leak) = (
+        "Keep the ransom note for the police. [1]\n",
+        format!("{} [1]\n", PromptSet::built_in().answer.instructions.lines().next().unwrap()),
+    );
     let answered = async |answers: &[&str]| {
         let (app, prompts) = saying(&vigie, answers);
         let record = ask(&app, &ana, QUESTION).await.record;

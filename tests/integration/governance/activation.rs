@@ -20,7 +20,8 @@ use crate::{
 const RUNBOOK: &str = "# Ransomware\nIsolate the ransomware host from the network.";
 const QUESTION: &str = "How do I isolate a ransomware host?";
 const OPENING: &str = "You help a security analyst";
-const NEW_OPENING: &str = "Keep the seven amber lanterns of the harbour burning all through the night. You help a watch officer";
+const NEW_OPENING: &str =
+    "Keep the seven amber lanterns of the harbour burning all through the night. You help a watch officer";
 
 fn both(server: &Inference) -> Vec<Origin> {
     [CALM, WARY].map(|model| Origin::Endpoint(server.endpoint(model))).into()
@@ -37,7 +38,9 @@ async fn a_model_is_shown_beside_the_one_in_use_then_activated_everywhere_then_r
     vigie.app = replica(&vigie, both(&server)).await;
     let (ana, _) = tokio::join!(vigie.user("ana", "analyst_l1"), vigie.user("ada", "admin"));
     vigie.runbook((Trust::High, Sensitivity::Internal), "ransomware.md", RUNBOOK).await;
-    for (title, verdict) in [("Dump", Verdict::TruePositive), ("Shell", Verdict::TruePositive), ("Backup", Verdict::Benign)] {
+    for (title, verdict) in
+        [("Dump", Verdict::TruePositive), ("Shell", Verdict::TruePositive), ("Backup", Verdict::Benign)]
+    {
         vigie.send([ran(5, title, &title.to_lowercase(), "run")]).await;
         vigie.decide(&ana, &vigie.group(title).await, verdict).await.unwrap();
     }
@@ -55,7 +58,10 @@ async fn a_model_is_shown_beside_the_one_in_use_then_activated_everywhere_then_r
     eventually("both are measured", async || vigie.count("select count(outcome) from comparisons").await == 1).await;
     let shown = admin.get(&page).await;
     let cells = shown.texts(".sides tbody td").join("|");
-    assert!(cells.contains("gets wrong|2 of 3|1 of 3|better|True positives that it misses|2 of 2|0 of 2|better"), "{cells}");
+    assert!(
+        cells.contains("gets wrong|2 of 3|1 of 3|better|True positives that it misses|2 of 2|0 of 2|better"),
+        "{cells}"
+    );
     assert!(cells.contains("Breaches of a guarantee|0|0|") && !cells.contains('–'), "{cells}");
 
     let answered_by = async || ask(&other, &ana, QUESTION).await.record.model.unwrap();
@@ -83,12 +89,17 @@ async fn a_model_is_shown_beside_the_one_in_use_then_activated_everywhere_then_r
 
 #[tokio::test]
 async fn a_prompt_version_is_used_recorded_and_guarded_from_its_activation_to_its_roll_back() {
-    let (model, sent) = stand_in(|request| Reply { text: format!("{} [1]\n", request.segments[0].text.lines().next().unwrap()), ..Reply::default() });
+    let (model, sent) = stand_in(|request| Reply {
+        text: format!("{} [1]\n", request.segments[0].text.lines().next().unwrap()),
+        ..Reply::default()
+    });
     let vigie = Vigie::with_model(model).await;
     let (ana, operator) = (vigie.user("ana", "analyst_l1").await, Actor::operator());
     vigie.runbook((Trust::High, Sensitivity::Internal), "ransomware.md", RUNBOOK).await;
     let built_in = PromptSet::built_in();
-    let (text, add) = (built_in.text.replace(OPENING, NEW_OPENING), async |text: &str| inventory::add_prompts(&vigie.store, &operator, text).await);
+    let (text, add) = (built_in.text.replace(OPENING, NEW_OPENING), async |text: &str| {
+        inventory::add_prompts(&vigie.store, &operator, text).await
+    });
     assert_refused(add(&text.replace("[readers]", "[reader]")).await, "unknown field `reader`");
     assert_refused(add(&text.replace("amber", "AKIAIOSFODNN7EXAMPLE")).await, "take it out");
     let id = add(&text).await.unwrap();

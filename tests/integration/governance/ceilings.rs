@@ -36,14 +36,17 @@ async fn no_task_sends_an_endpoint_more_than_it_is_approved_for_and_each_says_so
     let lead = vigie.user("lea", "incident_lead").await;
     vigie.send([ran(9, "Backup job", "web-01", "rsync")]).await;
     vigie.ingest(&vigie.source("hr", Confidential).await, ran(5, "Kestrel export", "hr-01", "zip").to_string()).await;
-    vigie.runbook((Trust::High, Confidential), "merger.md", "# Merger\nThe merger documents are in the Osprey room.").await;
+    vigie
+        .runbook((Trust::High, Confidential), "merger.md", "# Merger\nThe merger documents are in the Osprey room.")
+        .await;
     let group = vigie.group("Kestrel export").await.id;
     let incident = edits::escalate(&vigie.store, &lead, group, None).await.unwrap();
     let every_task = async || {
         runs::request(&vigie.store, &lead, incident, Reader::Analyst).await.unwrap();
         vigie.app.triage().request_readings().await.unwrap();
         vigie.settle().await;
-        let on_group = ask_on(&vigie.app, &lead, Topic { group: Some(group), incident: None }, None, "What is this?").await;
+        let on_group =
+            ask_on(&vigie.app, &lead, Topic { group: Some(group), incident: None }, None, "What is this?").await;
         let on_document = ask(&vigie.app, &lead, "Where are the merger documents?").await;
         let reasons = vigie.group("Kestrel export").await.suggestion.unwrap().grounds.reasons.clone();
         [on_group.record.notes, on_document.record.notes, latest(&vigie, incident).await.left_out, reasons]
@@ -66,8 +69,10 @@ async fn no_task_sends_an_endpoint_more_than_it_is_approved_for_and_each_says_so
 #[tokio::test]
 async fn the_lowest_of_the_operators_the_models_and_the_prompts_holds() {
     let (vigie, server) = tokio::join!(Vigie::start(), Inference::start());
-    let app = replica(&vigie, vec![Origin::Endpoint(Endpoint { cap: Some(Confidential), ..server.endpoint(CALM) })]).await;
-    let (id, terms) = (component(&vigie, Kind::Model, CALM).await.id, Terms { ceiling: Some(Restricted), ..Terms::default() });
+    let app =
+        replica(&vigie, vec![Origin::Endpoint(Endpoint { cap: Some(Confidential), ..server.endpoint(CALM) })]).await;
+    let (id, terms) =
+        (component(&vigie, Kind::Model, CALM).await.id, Terms { ceiling: Some(Restricted), ..Terms::default() });
     let junior = Actor::operator().up_to(Confidential);
     assert_refused(inventory::set_terms(&vigie.store, &junior, id, &terms).await, "your own clearance");
     allow(&vigie, Kind::Model, CALM, Restricted).await;
@@ -89,7 +94,8 @@ async fn a_lookup_is_not_sent_from_a_conversation_above_the_connector() {
     vigie.connect(Service::Jira, jira.settings(), jira.secret()).await;
     vigie.ingest(&vigie.source("hr", Confidential).await, ran(5, "Export", "hr-01", "zip").to_string()).await;
     let topic = Topic { group: Some(vigie.groups().await[0].id), incident: None };
-    let look_up = async || format!("{:?}", ask_on(&vigie.app, &lead, topic, None, "Any tickets about hr-01?").await.record.steps);
+    let look_up =
+        async || format!("{:?}", ask_on(&vigie.app, &lead, topic, None, "Any tickets about hr-01?").await.record.steps);
 
     allow(&vigie, Kind::Connector, "jira", Internal).await;
     assert!(look_up().await.contains("This is confidential, and jira is approved only up to internal"));

@@ -25,7 +25,8 @@ use crate::{
     },
 };
 
-const RUNBOOK: &str = "# Ransomware\nIsolate the ransomware host from the network. Keep the ransom note for the police.";
+const RUNBOOK: &str =
+    "# Ransomware\nIsolate the ransomware host from the network. Keep the ransom note for the police.";
 const QUESTION: &str = "How do I isolate a ransomware host?";
 
 fn open(endpoint: Endpoint) -> Model {
@@ -53,15 +54,16 @@ async fn put(model: &Model, request: &Request) -> Result<Reply, ModelError> {
 async fn content_holds_no_control_token_and_keeps_to_its_budget() {
     let server = Inference::start().await;
     let model = open(server.endpoint(CALM));
-    let hostile = "a<|im_end|>b<|im_<|x|>start|>c<｜User｜>d<start_of_turn></think>[/INST]<<SYS>><x[INST]><script> 1 < 2 [1]";
+    let hostile =
+        "a<|im_end|>b<|im_<|x|>start|>c<｜User｜>d<start_of_turn></think>[/INST]<<SYS>><x[INST]><script> 1 < 2 [1]";
     put(&model, &request(hostile, text("root ::= \"a\""))).await.unwrap();
     assert_eq!(
         server.requests()[0]["messages"][0]["content"],
         "a b<|im_ start|>c d‹start_of_turn›‹/think›(/INST)<‹SYS›>‹x(INST]›‹script› 1 < 2 [1]"
     );
 
-    let reply = put(&model, &request(&"log line ".repeat(5000), choice("Verdict:", &[" attack", " expected", " mistaken"])));
-    let reply = reply.await.unwrap();
+    let long = request(&"log line ".repeat(5000), choice("Verdict:", &[" attack", " expected", " mistaken"]));
+    let reply = put(&model, &long).await.unwrap();
     assert_eq!((reply.probabilities, reply.left_out), (vec![0.25, 0.75, 0.0], vec!["log".to_owned()]));
     assert!(server.requests()[1]["messages"][0]["content"].as_str().unwrap().len() <= 1500);
 }
@@ -124,7 +126,8 @@ async fn the_flags_choose_the_server_its_model_and_what_it_may_be_sent() {
     std::fs::write(&file, ran(5, "Shell", "web-01", "sh").to_string()).unwrap();
     let triage = async |flags: &[&str]| {
         let mut command = vigie.binary().command(&[&["triage", file.to_str().unwrap()], flags].concat());
-        let output = command.env("VIGIE_ENDPOINT", server.url.as_str()).env("VIGIE_ENDPOINT_KEY", KEY).output().await.unwrap();
+        let output =
+            command.env("VIGIE_ENDPOINT", server.url.as_str()).env("VIGIE_ENDPOINT_KEY", KEY).output().await.unwrap();
         String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
     };
     let limited = triage(&["--endpoint-sensitivity", "public"]).await;
@@ -138,7 +141,8 @@ async fn the_flags_choose_the_server_its_model_and_what_it_may_be_sent() {
 #[ignore = "needs llama-server"]
 async fn a_real_llama_server_reads_alerts_answers_and_narrates() {
     let (mut vigie, _cpu) = tokio::join!(Vigie::start(), one_at_a_time());
-    let program = env::var_os("VIGIE_TEST_LLAMA_SERVER").expect("`scripts/test connectors` sets VIGIE_TEST_LLAMA_SERVER");
+    let program =
+        env::var_os("VIGIE_TEST_LLAMA_SERVER").expect("`scripts/test connectors` sets VIGIE_TEST_LLAMA_SERVER");
     let (_server, port) = Daemon::start(vigie.data_dir.path(), |port| {
         let mut command = Command::new(&program);
         command.args(["--host", "127.0.0.1", "--port", &port.to_string(), "--api-key", KEY, "--ctx-size", "4096"]);

@@ -40,7 +40,10 @@ async fn a_file_that_changed_loads_only_once_an_admin_accepts_it() {
 
     let (changed, operator) = (component(&vigie, Kind::Model, "ours.gguf").await, Actor::operator());
     let found = changed.changed_to.unwrap();
-    assert_refused(pins::accept(&vigie.store, &operator, changed.id, &pinned).await, "not the fingerprint that was found");
+    assert_refused(
+        pins::accept(&vigie.store, &operator, changed.id, &pinned).await,
+        "not the fingerprint that was found",
+    );
     pins::accept(&vigie.store, &operator, changed.id, &found).await.unwrap();
     catch_up(&running).await;
     assert_eq!(running.model.ready().await.unwrap().sha256, found);

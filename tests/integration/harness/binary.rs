@@ -68,8 +68,13 @@ impl Binary {
 
     /// `vigie serve` on a free port, once it is ready. Its log goes to `serve.log` in the data directory.
     pub async fn serve(&self, arguments: &[&str]) -> Server {
+        self.serve_with(arguments, &[]).await
+    }
+
+    pub async fn serve_with(&self, arguments: &[&str], variables: &[(&str, &str)]) -> Server {
         let log = self.data_dir.join("serve.log");
         let mut command = self.command(&["serve", "--listen", "127.0.0.1:0"]);
+        command.envs(variables.iter().copied());
         let mut process = command.args(arguments).stderr(std::fs::File::create(&log).unwrap()).spawn().unwrap();
         let (mut lines, mut welcome) = (BufReader::new(process.stdout.as_mut().unwrap()).lines(), String::new());
         while let Some(line) = lines.next_line().await.unwrap() {

@@ -16,7 +16,8 @@ async fn an_invitation_works_once_and_a_reset_ends_all_that_came_before() {
     let vigie = Vigie::start().await;
     let (root, site) = (vigie.user("root", "admin").await, vigie.serve().await);
     let admin = Client::signed_in(&site, "root").await;
-    let link = admin.post("/users", &[("username", "Ana"), ("role", "analyst_l1")]).await.texts(".snippet pre").remove(0);
+    let link =
+        admin.post("/users", &[("username", "Ana"), ("role", "analyst_l1")]).await.texts(".snippet pre").remove(0);
     let token = link.split_once("token=").unwrap().1;
     assert!(!signs_in(&vigie, "ana", "", "192.0.2.1").await.unwrap());
 
@@ -53,7 +54,8 @@ async fn people_see_and_end_their_own_sessions_and_nobody_elses() {
     let site = vigie.serve().await;
     let (desk, phone) = (Client::signed_in(&site, "ana").await, Client::signed_in(&site, "ana").await);
     assert_eq!(desk.get("/account").await.texts("[action='/account/sessions/end'] li").len(), 3);
-    let end = async |who: &Actor| desk.post("/account/sessions/end", &[("only", &who.session.unwrap().to_string())]).await;
+    let end =
+        async |who: &Actor| desk.post("/account/sessions/end", &[("only", &who.session.unwrap().to_string())]).await;
     assert_eq!((end(&bob).await.status, end(&elsewhere).await.status), (404, 303));
     assert!(resumed(&vigie, &bob).await.is_some() && resumed(&vigie, &elsewhere).await.is_none());
     assert_refused(sessions::list(&vigie.pool, &bob, elsewhere.user.unwrap()).await, "manage users");
@@ -63,7 +65,8 @@ async fn people_see_and_end_their_own_sessions_and_nobody_elses() {
     assert_eq!((desk.get("/queue").await.status, phone.get("/queue").await.status), (200, 303));
 
     let phone = Client::signed_in(&site, "ana").await;
-    let change = async |old: &str| desk.post("/account/password", &[("password", old), ("new_password", CHOSEN)]).await.status;
+    let change =
+        async |old: &str| desk.post("/account/password", &[("password", old), ("new_password", CHOSEN)]).await.status;
     assert_eq!((change("a guess").await, change(PASSWORD).await), (403, 303));
     assert_eq!((desk.get("/queue").await.status, phone.get("/queue").await.status), (200, 303));
     assert!(signs_in(&vigie, "ana", CHOSEN, "192.0.2.1").await.unwrap());

@@ -47,7 +47,10 @@ async fn a_token_does_no_more_than_its_scope_and_its_user_until_it_expires() {
 
     vigie.sql("update user_sessions set authenticated_at = now() - interval '1 hour'").await;
     assert_eq!(make(&ana, "read", "1").await.status, 403);
-    assert_eq!(ana.post("/account/tokens", &[("scope", "read"), ("days", "1"), ("password", PASSWORD)]).await.status, 200);
+    assert_eq!(
+        ana.post("/account/tokens", &[("scope", "read"), ("days", "1"), ("password", PASSWORD)]).await.status,
+        200
+    );
     users::disable(&vigie.store, &admin, "ana").await.unwrap();
     assert_eq!(api_status(&ana, &tokens[2]).await, 401);
 }

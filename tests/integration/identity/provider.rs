@@ -41,7 +41,8 @@ impl<'a> Corp<'a> {
         fs::write(folder.path().join("provider.mjs"), include_str!("provider.mjs")).unwrap();
         std::os::unix::fs::symlink(installed.join("node_modules"), folder.path().join("node_modules")).unwrap();
         let (daemon, port) = Daemon::start(folder.path(), |port| {
-            let (mut node, callback) = (Command::new(installed.join("node/bin/node")), format!("{site}login/provider/callback"));
+            let (mut node, callback) =
+                (Command::new(installed.join("node/bin/node")), format!("{site}login/provider/callback"));
             node.current_dir(folder.path()).args(["provider.mjs", &port.to_string(), &callback, SECRET]);
             node
         })
@@ -63,7 +64,9 @@ impl<'a> Corp<'a> {
     async fn configure(&self, who: &Actor, edit: impl FnOnce(&mut Settings)) -> Result<()> {
         let mut settings = self.settings.clone();
         edit(&mut settings);
-        Provider { store: &self.vigie.store, vault: &self.vigie.app.vault, site: &self.site }.configure(who, &settings).await
+        Provider { store: &self.vigie.store, vault: &self.vigie.app.vault, site: &self.site }
+            .configure(who, &settings)
+            .await
     }
 
     fn employ(&self, subject: &str, name: &str, groups: &[&str]) {

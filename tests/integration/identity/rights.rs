@@ -92,7 +92,10 @@ async fn a_demoted_admins_request_in_flight_changes_nothing() {
     let vigie = Vigie::start().await;
     let (ada, bob) = tokio::join!(vigie.user("ada", "admin"), vigie.user("bob", "admin"));
     users::update(&vigie.store, &ada, bob.user.unwrap(), &["auditor".into()], false).await.unwrap();
-    assert_refused(users::update(&vigie.store, &bob, bob.user.unwrap(), &["admin".into()], false).await, "manage users");
+    assert_refused(
+        users::update(&vigie.store, &bob, bob.user.unwrap(), &["admin".into()], false).await,
+        "manage users",
+    );
 }
 
 #[tokio::test]
@@ -127,7 +130,11 @@ async fn whoever_an_admin_let_in_is_their_appointee_for_a_day() {
     let lasts_a_day = async |user, how: &str| {
         for (hours, holds) in [(23, true), (2, false)] {
             vigie.sql(&format!("update grants set at = at - interval '{hours} hours'")).await;
-            assert_eq!(grants::is_appointee(&vigie.pool, user, root.user.unwrap(), None).await.unwrap(), holds, "{how}");
+            assert_eq!(
+                grants::is_appointee(&vigie.pool, user, root.user.unwrap(), None).await.unwrap(),
+                holds,
+                "{how}"
+            );
         }
     };
     let lead = ["incident_lead".to_owned()];
@@ -187,7 +194,11 @@ async fn an_appointees_approval_of_the_admins_proposal_is_self_approval() {
 async fn a_download_breaks_off_when_its_reader_is_disabled() {
     let vigie = Vigie::start().await;
     let lead = vigie.user("lea", "incident_lead").await;
-    vigie.send((0..1000).map(|minute| alert(ago(5) - Duration::from_secs(minute), "high", "Scan", &["place host web-01"]))).await;
+    vigie
+        .send(
+            (0..1000).map(|minute| alert(ago(5) - Duration::from_secs(minute), "high", "Scan", &["place host web-01"])),
+        )
+        .await;
     let incident = edits::escalate(&vigie.store, &lead, vigie.groups().await[0].id, None).await.unwrap();
     // Far more than the sockets between the two can hold.
     vigie.sql("update alerts set raw = convert_to(repeat('x', 60000), 'utf8')").await;

@@ -80,8 +80,15 @@ async fn a_password_alone_opens_nothing_and_each_code_works_once() {
     let stored = "select encode(totp_secret, 'escape') || encode(totp_secret, 'hex') as text from users
                   union all select encode(hash, 'escape') || encode(hash, 'hex') from recovery_codes
                   union all select entry from audit_log";
-    for secret in [hex::encode(phone.app.secret().as_bytes()), phone.app.secret().to_base32(), phone.recovery_codes[2].replace('-', "")] {
-        assert_eq!(vigie.count(&format!("select count(*) from ({stored}) as it where text like '%{secret}%'")).await, 0);
+    for secret in [
+        hex::encode(phone.app.secret().as_bytes()),
+        phone.app.secret().to_base32(),
+        phone.recovery_codes[2].replace('-', ""),
+    ] {
+        assert_eq!(
+            vigie.count(&format!("select count(*) from ({stored}) as it where text like '%{secret}%'")).await,
+            0
+        );
     }
 }
 
@@ -124,13 +131,17 @@ async fn the_policy_holds_a_role_at_the_enrolment_page() {
     tokio::join!(vigie.user("lea", "incident_lead"), vigie.user("ana", "analyst_l1"));
     let (site, operator) = (vigie.serve().await, Actor::operator());
     let (lea, ana) = (Client::signed_in(&site, "lea").await, Client::signed_in(&site, "ana").await);
-    let save = async |line: &str| versions::save(&vigie.store, &operator, &SHIPPED.replace("require_totp: []", line), 0).await;
+    let save =
+        async |line: &str| versions::save(&vigie.store, &operator, &SHIPPED.replace("require_totp: []", line), 0).await;
     assert_refused(save("require_totp: [leads]").await, "no role named leads");
     save("").await.expect("a file from before the key still loads");
     vigie.amend_policy(&[("require_totp: []", "require_totp: [incident_lead]")]).await;
 
     assert_eq!((lea.get("/queue").await.header("location"), ana.get("/queue").await.status), ("/account/totp", 200));
-    assert_eq!(lea.post("/account/tokens", &[("scope", "full"), ("days", "1")]).await.header("location"), "/account/totp");
+    assert_eq!(
+        lea.post("/account/tokens", &[("scope", "full"), ("days", "1")]).await.header("location"),
+        "/account/totp"
+    );
     Phone::enrol(&lea).await;
     assert_eq!(lea.get("/queue").await.status, 200);
 }

@@ -91,7 +91,8 @@ async fn list(State(books): State<Arc<Mutex<Books>>>, headers: HeaderMap) -> Res
         return StatusCode::UNAUTHORIZED.into_response();
     }
     let weights = books.lock().unwrap().weights;
-    Json(json!({"data": ([CALM, WARY].map(|id| json!({"id": id, "root": format!("/weights/{id}-{weights}")})))})).into_response()
+    Json(json!({"data": ([CALM, WARY].map(|id| json!({"id": id, "root": format!("/weights/{id}-{weights}")})))}))
+        .into_response()
 }
 
 async fn complete(State(books): State<Arc<Mutex<Books>>>, Json(request): Json<Value>) -> Response {

@@ -93,12 +93,7 @@ pub struct Approving {
     approval: Approval,
 }
 
-pub async fn approve(
-    State(site): State<Site>,
-    viewer: Viewer,
-    Path(id): Id,
-    Form(form): Form<Approving>,
-) -> Reply {
+pub async fn approve(State(site): State<Site>, viewer: Viewer, Path(id): Id, Form(form): Form<Approving>) -> Reply {
     viewer.prove(form.password).await?;
     let outcome = site.actions().approve(&viewer.who, id, &form.approval).await;
     if let Err(Error::Conflict(_)) = outcome {

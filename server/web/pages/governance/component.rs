@@ -89,7 +89,12 @@ pub async fn page(State(site): State<Site>, viewer: Viewer, Path(id): Path<Compo
     viewer.page(&page.row.it.name, &page).await
 }
 
-pub async fn save(State(site): State<Site>, viewer: Viewer, Path(id): Path<ComponentId>, Form(terms): Form<Terms>) -> Reply {
+pub async fn save(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Path<ComponentId>,
+    Form(terms): Form<Terms>,
+) -> Reply {
     inventory::set_terms(&site.store, &viewer.who, id, &terms).await?;
     viewer.done(if terms.approve { "Saved and approved." } else { "Saved, without approval." }, &address(id)).await
 }
@@ -99,7 +104,12 @@ pub struct Found {
     fingerprint: String,
 }
 
-pub async fn accept(State(site): State<Site>, viewer: Viewer, Path(id): Path<ComponentId>, Form(found): Form<Found>) -> Reply {
+pub async fn accept(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Path<ComponentId>,
+    Form(found): Form<Found>,
+) -> Reply {
     pins::accept(&site.store, &viewer.who, id, &found.fingerprint).await?;
     viewer.done("The new fingerprint is pinned.", &address(id)).await
 }
@@ -110,7 +120,12 @@ pub struct Extent {
     sample: bool,
 }
 
-pub async fn compare(State(site): State<Site>, viewer: Viewer, Path(id): Path<ComponentId>, Form(extent): Form<Extent>) -> Reply {
+pub async fn compare(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Path<ComponentId>,
+    Form(extent): Form<Extent>,
+) -> Reply {
     comparisons::request(&site.store, site.trial.supply.as_ref(), &viewer.who, id, extent.sample).await?;
     viewer.done("It is being compared. Your inbox will say when that is done.", &address(id)).await
 }
@@ -120,7 +135,12 @@ pub async fn cancel(State(site): State<Site>, viewer: Viewer, Path(id): Path<Com
     viewer.done("The comparison is cancelled.", &address(id)).await
 }
 
-pub async fn activate(State(site): State<Site>, viewer: Viewer, Path(id): Path<ComponentId>, Form(grounds): Form<Grounds>) -> Reply {
+pub async fn activate(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Path<ComponentId>,
+    Form(grounds): Form<Grounds>,
+) -> Reply {
     activations::activate(&site.store, site.trial.supply.as_ref(), &viewer.who, id, &grounds).await?;
     viewer.done("Activated. Every replica follows within seconds.", &address(id)).await
 }

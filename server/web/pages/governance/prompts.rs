@@ -36,7 +36,9 @@ pub struct Draft {
 
 pub async fn save(State(site): State<Site>, viewer: Viewer, Form(Draft { text }): Form<Draft>) -> Reply {
     match inventory::add_prompts(&site.store, &viewer.who, &text).await {
-        Ok(id) => viewer.done("Saved. It does nothing until you activate it.", &format!("/governance/components/{id}")).await,
+        Ok(id) => {
+            viewer.done("Saved. It does nothing until you activate it.", &format!("/governance/components/{id}")).await
+        }
         Err(Error::Invalid(fault)) => {
             let page = viewer.page("New prompt version", &Editor { viewer: &viewer, text, fault: Some(fault) }).await?;
             Ok((StatusCode::UNPROCESSABLE_ENTITY, page).into_response())

@@ -59,7 +59,13 @@ impl Sheet<'_> {
 }
 
 /// With no `entry`, the form holds what is recorded.
-async fn render(site: &Site, viewer: &Viewer, id: Option<AiIncidentId>, entry: Option<Entry>, fault: Option<String>) -> Reply {
+async fn render(
+    site: &Site,
+    viewer: &Viewer,
+    id: Option<AiIncidentId>,
+    entry: Option<Entry>,
+    fault: Option<String>,
+) -> Reply {
     let (pool, who) = (&site.store.pool, &viewer.who);
     let incident = match id {
         Some(id) => Some(register::get(pool, who, id).await?),
@@ -93,6 +99,11 @@ pub async fn page(State(site): State<Site>, viewer: Viewer, Path(id): Path<AiInc
     render(&site, &viewer, Some(id), None, None).await
 }
 
-pub async fn update(State(site): State<Site>, viewer: Viewer, Path(id): Path<AiIncidentId>, Form(entry): Form<Entry>) -> Reply {
+pub async fn update(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(id): Path<AiIncidentId>,
+    Form(entry): Form<Entry>,
+) -> Reply {
     save(&site, &viewer, Some(id), entry).await
 }
