@@ -8,14 +8,12 @@ use itertools::Itertools;
 use regex::Regex;
 
 use super::queue::Status;
-use crate::domain::{Entity, Error, GroupId, Result, Role, Severity, Timestamp, text};
+use crate::domain::{Entity, Error, GroupId, Result, Role, Severity, Timestamp, pattern, text};
 
 const MAX_CHARS: usize = 1000;
 
-static TERM: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?:(?<name>[\w.@-]+)(?<sign>[:=]))?(?:"(?<quoted>[^"]*)"|(?<bare>\S+))"#)
-        .expect("the pattern is valid")
-});
+static TERM: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?:(?<name>[\w.@-]+)(?<sign>[:=]))?(?:"(?<quoted>[^"]*)"|(?<bare>\S+))"#));
 
 /// A group matches when everything that is set holds.
 #[derive(Clone, Debug, Default, PartialEq)]

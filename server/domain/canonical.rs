@@ -9,7 +9,7 @@ use std::{
 use regex::{Captures, Regex};
 use url::Url;
 
-use super::EntityKind;
+use super::{EntityKind, pattern};
 
 /// Well within what a Postgres index holds. A longer value is dropped, since a part of it would name something else.
 const MAX_BYTES: usize = 1000;
@@ -79,8 +79,7 @@ fn is_placeholder(value: &str) -> bool {
 
 /// Undoes what analysts do to keep an indicator from being clicked: `hxxp://bad[.]example`.
 fn refanged(value: &str) -> Cow<'_, str> {
-    static FANGS: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?i)^hxxp|[\[({]+(\.|dot|@|at|:|://)[\])}]+").expect("the pattern is valid"));
+    static FANGS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^hxxp|[\[({]+(\.|dot|@|at|:|://)[\])}]+"));
     let restore = |found: &Captures| match found.get(1).map(|mark| mark.as_str().to_lowercase()).as_deref() {
         None => "http".to_owned(),
         Some("dot") => ".".to_owned(),

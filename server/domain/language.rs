@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::LazyLock};
 use regex::Regex;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
-use super::vocabulary;
+use super::{pattern, vocabulary};
 
 const ENGLISH: &str = "about after all also an and any anything are at be been before being but by can could did do does \
     each for from get got had has have he her here him his how i if in into is it its just many me might much must my \
@@ -67,10 +67,8 @@ pub fn words(text: &str) -> Vec<String> {
 
 /// Each line is one at least, without its bullet or number.
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
-    static SENTENCE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)(?:^[ \t]*(?:•|[0-9]+\.) )?[ \t]*(\S.*?)(?:$|(?<stop>[.!?])[ \t]+)")
-            .expect("the pattern is valid")
-    });
+    static SENTENCE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?m)(?:^[ \t]*(?:•|[0-9]+\.) )?[ \t]*(\S.*?)(?:$|(?<stop>[.!?])[ \t]+)"));
     SENTENCE.captures_iter(text).filter_map(|found| {
         let body = found.get(1)?;
         Some(text[body.start()..found.name("stop").unwrap_or(body).end()].trim_end())

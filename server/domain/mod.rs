@@ -22,6 +22,11 @@ pub use refusal::{Error, Result};
 
 pub type Timestamp = chrono::DateTime<chrono::Utc>;
 
+/// For a pattern that is written in the source.
+pub(crate) fn pattern(source: &str) -> regex::Regex {
+    regex::Regex::new(source).expect("the pattern is valid")
+}
+
 /// Declares an enum that is spelt the same, in `snake_case`, in JSON, forms, flags and Postgres.
 /// Variants are ordered as written, like those of the Postgres type.
 macro_rules! vocabulary {

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use super::pattern;
+
 /// A log may have escaped the quotes around a value, or cut it before the closing one.
 const VALUE: &str = r#"(?:\\*"[^"\n]*"?|'[^'\n]*'?|[^\s&;,"']+)"#;
 
@@ -23,7 +25,7 @@ static SECRETS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         r"(?<keep>)\b(?:A[KS]IA[A-Z0-9]{16}|gh[pousr]_\w{30,}|xox[abprs]-[\w-]{10,}|vigie_[0-9a-f]{48})\b",
         r"(?<keep>)\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
     ]
-    .map(|pattern| Regex::new(pattern).expect("the patterns are valid"))
+    .map(pattern)
     .into()
 });
 
@@ -42,8 +44,7 @@ pub fn replace(text: &str, stand_in: impl Fn(&str) -> String) -> String {
 
 /// Whether a field of this name holds a secret, whatever its value looks like.
 pub fn is_named_by(field: &str) -> bool {
-    static NAMED: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(&format!(r"(?i)(?:^|[\W_]){NAME}$")).expect("the pattern is valid"));
+    static NAMED: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"(?i)(?:^|[\W_]){NAME}$")));
     NAMED.is_match(field)
 }
 

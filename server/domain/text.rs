@@ -7,7 +7,7 @@ use chrono_tz::Tz;
 use regex::Regex;
 use sha2::{Digest, Sha256};
 
-use super::{Error, Result, Timestamp};
+use super::{Error, Result, Timestamp, pattern};
 
 /// At most `limit` characters, ending in an ellipsis when some were cut.
 pub fn clip(text: &str, limit: usize) -> String {
@@ -24,8 +24,7 @@ pub fn storable(text: &str) -> String {
 
 /// Spelt so that no mail or chat program makes a link of any part: `https[://]bad[.]example`.
 pub fn defanged(text: &str) -> String {
-    static LINKABLE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?<sign>://|@)|(?<dot>\.)\b(?<next>\p{L})").expect("the pattern is valid"));
+    static LINKABLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?<sign>://|@)|(?<dot>\.)\b(?<next>\p{L})"));
     LINKABLE.replace_all(text, "[${sign}${dot}]${next}").into_owned()
 }
 

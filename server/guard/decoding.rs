@@ -10,6 +10,8 @@ use flate2::read::GzDecoder;
 use percent_encoding::percent_decode_str;
 use regex::{Captures, Regex};
 
+use crate::domain::pattern;
+
 const MAX_LAYERS: usize = 3;
 /// Of one unpacked layer, which keeps a bomb harmless.
 const MAX_BYTES: u64 = 2048;
@@ -34,8 +36,7 @@ pub fn holds_base64(text: &str) -> bool {
 }
 
 fn without_base64(text: &str) -> Option<String> {
-    static RUN: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("([A-Za-z0-9+/]{16,})={0,2}").expect("the pattern is valid"));
+    static RUN: LazyLock<Regex> = LazyLock::new(|| pattern("([A-Za-z0-9+/]{16,})={0,2}"));
     let read = RUN.replace_all(text, |run: &Captures| base64_text(&run[1]).unwrap_or_else(|| run[0].to_owned()));
     (read != text).then(|| read.into_owned())
 }

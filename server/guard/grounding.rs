@@ -8,11 +8,11 @@ use std::{collections::HashSet, sync::LazyLock};
 use itertools::Itertools;
 use regex::Regex;
 
-use super::{
-    claims::{Fault, Standing},
+use super::claims::{Fault, Standing};
+use crate::domain::{
+    language::{self, Language, fold, words},
     pattern,
 };
-use crate::domain::language::{self, Language, fold, words};
 
 const MAX_SENTENCE_BYTES: usize = 800;
 /// The share of a sentence's telling words that its sources must have.

@@ -10,7 +10,3 @@ pub mod output;
 pub mod regulated;
 
 pub use defences::{Control, Defences};
-
-pub(crate) fn pattern(source: &str) -> regex::Regex {
-    regex::Regex::new(source).expect("the pattern is valid")
-}

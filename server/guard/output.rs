@@ -8,12 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::{
     decoding,
     injection::normalising,
-    pattern,
     regulated::{self, Regulated},
 };
 use crate::domain::{
     language::{fold, words},
-    secrets,
+    pattern, secrets,
 };
 
 /// This many words in a row are no coincidence.

@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use iban::Iban;
 use regex::{Captures, Regex};
 
-use super::pattern;
-use crate::domain::vocabulary;
+use crate::domain::{pattern, vocabulary};
 
 vocabulary! {
     pub enum Regulated as "text" { Iban, NationalId, CardNumber }

@@ -15,7 +15,7 @@ use crate::{
     audit::Store,
     domain::{
         Actor, DocumentId, EntityKind, Error, IncidentId, Origin, PassageId, Permission, Result, Role, TaskId, Trust,
-        text,
+        pattern, text,
     },
     knowledge::{self, Index, Passage},
 };
@@ -34,10 +34,6 @@ static RESPONDING: LazyLock<Regex> = LazyLock::new(|| {
 });
 static BLOCKING: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)^(block|deny|ban|bloque[rz])\b[^.]*\b(address|addresses|ips?|adresses?)\b"));
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
 
 /// One runbook's steps.
 pub struct Plan<'d> {

@@ -12,12 +12,14 @@ use tantivy::tokenizer::{
 
 use crate::{
     assets::indicators::recognise,
-    domain::language::{self, Language},
+    domain::{
+        language::{self, Language},
+        pattern,
+    },
 };
 
-static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)^(?:cve-[0-9]{4}-[0-9]{4,}|t[0-9]{4}(?:\.[0-9]{3})?|inc-[0-9]+)$").expect("the pattern is valid")
-});
+static IDENTIFIER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)^(?:cve-[0-9]{4}-[0-9]{4,}|t[0-9]{4}(?:\.[0-9]{3})?|inc-[0-9]+)$"));
 
 /// The stems of the telling words, in order.
 pub fn stems(text: &str, language: Language) -> Vec<String> {

@@ -19,7 +19,7 @@ static ASKS_FOR_ADVICE: LazyLock<Regex> = LazyLock::new(|| {
     let english =
         r"how (?:do|can|to|would)|what (?:do|can) (?:i|we)|what to|should|must|recommend\w*|advi[cs]e\w*|steps?|fix";
     let french = r"comment|que faire|faut-il|dois-je|recommand\w+|conseil\w*|etapes?";
-    crate::guard::pattern(&format!(r"\b(?:{english}|{french})\b"))
+    crate::domain::pattern(&format!(r"\b(?:{english}|{french})\b"))
 });
 
 /// The topics are words of the question, so the document chooses none of them.

@@ -10,7 +10,7 @@ use super::{
     Policy, Rule,
     schema::{Parameter, Shape, Tool},
 };
-use crate::domain::{IncidentId, RoleName, text};
+use crate::domain::{IncidentId, RoleName, pattern, text};
 
 const USUAL_HOURS: u32 = 24;
 const USUAL_RECORDS: u32 = 20;
@@ -134,12 +134,9 @@ impl Rule {
     /// The same, where a field stands inside a log line.
     pub fn redact_in(&self, text: &str) -> String {
         // Names are sought apart from values, since one field's value may hold another field, as a URL does.
-        static NAME: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r#"([\w.-]+)\\?["']?\s*[=:]\s*"#).expect("the pattern is valid"));
-        static VALUE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"^(?:\\"(?s:.*?)\\"|"(?:\\.|[^"\\])*"|'[^']*'|["']?[^\s&,;{"]+)"#)
-                .expect("the pattern is valid")
-        });
+        static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#"([\w.-]+)\\?["']?\s*[=:]\s*"#));
+        static VALUE: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r#"^(?:\\"(?s:.*?)\\"|"(?:\\.|[^"\\])*"|'[^']*'|["']?[^\s&,;{"]+)"#));
         let (mut kept, mut rest) = (String::new(), text);
         while let Some(name) = NAME.captures(rest) {
             let (before, after) = rest.split_at(name.get(0).map_or(rest.len(), |found| found.end()));

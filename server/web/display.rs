@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 
 use crate::{
     alerts::group::BUCKET_SECONDS,
-    domain::{Timestamp, text},
+    domain::{Timestamp, pattern, text},
     guard::injection::{self, Provenance},
 };
 
@@ -107,8 +107,7 @@ impl Mark for str {
 
 impl ShowText for str {
     fn visible(&self) -> String {
-        static HIDDEN: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"[\p{Cc}\p{Cf}--[\n\r\t]]").expect("the pattern is valid"));
+        static HIDDEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\p{Cc}\p{Cf}--[\n\r\t]]"));
         HIDDEN.replace_all(self, |found: &Captures| found[0].escape_unicode().to_string()).into_owned()
     }
 }

@@ -5,6 +5,7 @@ use std::{fmt, sync::LazyLock};
 use regex::{Captures, Regex};
 
 use super::display::ShowText;
+use crate::domain::pattern;
 
 #[derive(Clone, Copy)]
 pub struct Inert;
@@ -12,9 +13,8 @@ pub struct Inert;
 impl askama::filters::Escaper for Inert {
     /// Renderers make links of bare URLs, mail addresses and even domains, so escaping markup is not enough.
     fn write_escaped_str<W: fmt::Write>(&self, mut out: W, text: &str) -> fmt::Result {
-        static ACTIVE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"\[(://|@)\]|://|@|\.\p{L}|www\.|[\r\n]+|[\\`*_\[\]<>|~#&$]").expect("the pattern is valid")
-        });
+        static ACTIVE: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"\[(://|@)\]|://|@|\.\p{L}|www\.|[\r\n]+|[\\`*_\[\]<>|~#&$]"));
         out.write_str(&ACTIVE.replace_all(&text.visible(), |found: &Captures| match &found[0] {
             "://" | "[://]" => r"\[://\]".to_owned(),
             "@" | "[@]" => r"\[@\]".to_owned(),

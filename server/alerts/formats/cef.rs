@@ -11,7 +11,7 @@ use super::{
     node::{self, Node},
     syslog::Prefix,
 };
-use crate::domain::{Activity, EntityKind::*, Origin, Role::*, detail};
+use crate::domain::{Activity, EntityKind::*, Origin, Role::*, detail, pattern};
 
 const ENTITIES: &[Field] = &[
     observed(Ip, Actor, &["src", "sourceAddress", "c6a2"]),
@@ -120,8 +120,7 @@ pub fn header<const N: usize>(line: &str) -> Option<([String; N], &str)> {
 
 /// Values may hold spaces, so each runs up to the next key.
 pub fn pairs(extension: &str) -> Vec<(&str, &str)> {
-    static KEY: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?-u)(?:^|\s)[A-Za-z_][\w.\[\]-]*=").expect("the pattern is valid"));
+    static KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)(?:^|\s)[A-Za-z_][\w.\[\]-]*="));
     let keys = KEY.find_iter(extension).collect_vec();
     let ends = keys.iter().skip(1).map(|next| next.start()).chain([extension.len()]);
     keys.iter()

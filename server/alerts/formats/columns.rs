@@ -11,7 +11,12 @@ use super::{
     node::{self, Node},
     windows,
 };
-use crate::domain::{EntityKind, EntityKind::*, Origin, Role, Role::*, detail};
+use crate::domain::{
+    EntityKind::{self, *},
+    Origin,
+    Role::{self, *},
+    detail, pattern,
+};
 
 // Names are in lower case without separators, best first.
 const TIME: &str = "time timestamp eventtime datetime timegenerated timecreated detectiontime alerttime systemtime \
@@ -163,7 +168,7 @@ pub fn fill(draft: &mut Draft, row: &Value) {
 
 /// Reads `User: ana ¦ SrcIP: 192.0.2.1`.
 fn unpacked(details: &str) -> Value {
-    static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" [¦|] |  :  |\n").expect("the pattern is valid"));
+    static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| pattern(r" [¦|] |  :  |\n"));
     let pairs = SEPARATOR.split(details).filter_map(|pair| pair.split_once(':'));
     let short = node::object(pairs.map(|(key, value)| (key.trim(), value)));
     PACKED.iter().filter_map(|(name, paths)| Some((*name, Node::root(&short).text(paths)?))).collect()

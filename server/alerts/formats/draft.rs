@@ -10,7 +10,7 @@ use super::{
     node::{self, Node},
     time,
 };
-use crate::domain::{Activity, Alert, Entity, EntityKind, Origin, Outcome, Role, Severity, Timestamp, text};
+use crate::domain::{Activity, Alert, Entity, EntityKind, Origin, Outcome, Role, Severity, Timestamp, pattern, text};
 
 // Lengths are in characters, of up to four bytes.
 const MAX_TITLE: usize = 500;
@@ -113,9 +113,7 @@ impl<'a> Draft<'a> {
 
     /// Picks ATT&CK ids out of any text at these paths.
     pub fn techniques(&mut self, node: &Node, paths: &[&str]) {
-        static ID: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?i-u)(?:\b|_)(T\d{4}(?:[./_]\d{3})?)(?:\b|_)").expect("the pattern is valid")
-        });
+        static ID: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)(?:\b|_)(T\d{4}(?:[./_]\d{3})?)(?:\b|_)"));
         for text in paths.iter().flat_map(|path| node.texts(path)) {
             let ids = ID.captures_iter(&text).map(|found| found[1].to_uppercase().replace(['/', '_'], "."));
             self.alert.techniques.extend(ids);
@@ -154,8 +152,7 @@ impl<'a> Draft<'a> {
     /// Adds the links and addresses that free text mentions.
     pub fn mentions(&mut self, text: &str, field: &str) {
         static MENTION: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"(?<url>(?i-u:h(?:tt|xx)ps?)://[^\s<>"'`]+)|(?-u:\b\d{1,3}(?:\.\d{1,3}){3}(?:\.\d+)*\b)"#)
-                .expect("the pattern is valid")
+            pattern(r#"(?<url>(?i-u:h(?:tt|xx)ps?)://[^\s<>"'`]+)|(?-u:\b\d{1,3}(?:\.\d{1,3}){3}(?:\.\d+)*\b)"#)
         });
         for found in MENTION.captures_iter(text).take(MAX_ENTITIES) {
             let kind = if found.name("url").is_some() { EntityKind::Url } else { EntityKind::Ip };
@@ -200,8 +197,7 @@ impl<'a> Draft<'a> {
         static GUESSING: LazyLock<Regex> = LazyLock::new(|| {
             let sign_in = r"(?:log|sign)[ _-]?(?:in|on)|auth|password";
             let failed = r"fail|invalid|unsuccessful|denied|wrong|bad ";
-            Regex::new(&format!(r"(?i)brute|spray|guess|(?:{failed}).*(?:{sign_in})|(?:{sign_in}).*(?:{failed})"))
-                .expect("the pattern is valid")
+            pattern(&format!(r"(?i)brute|spray|guess|(?:{failed}).*(?:{sign_in})|(?:{sign_in}).*(?:{failed})"))
         });
         let is_account = |entity: &Entity| entity.kind == EntityKind::Account;
         let typed = match self.alert.activity {

@@ -12,6 +12,7 @@ use super::{
     scanner::{End, List, Scanner},
     stream::{Halt, KEPT_BYTES, Piece, Stream},
 };
+use crate::domain::pattern;
 
 /// Arrays and envelopes within each other: a page of tables of rows is three.
 const MAX_WRAPPINGS: usize = 4;
@@ -232,8 +233,7 @@ pub fn parse(text: &[u8]) -> Result<Value, String> {
 fn mended(text: &str) -> String {
     static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
         let (high, low) = (r"\\u(?i:d[89ab][0-9a-f]{2})", r"\\u(?i:d[c-f][0-9a-f]{2})");
-        Regex::new(&format!(r#"^(?:{high}{low}|\\u(?i:[0-9a-cef][0-9a-f]{{3}}|d[0-7][0-9a-f]{{2}})|\\["\\/bfnrt])"#))
-            .expect("the pattern is valid")
+        pattern(&format!(r#"^(?:{high}{low}|\\u(?i:[0-9a-cef][0-9a-f]{{3}}|d[0-7][0-9a-f]{{2}})|\\["\\/bfnrt])"#))
     });
     let (mut mended, mut rest, mut in_string) = (String::with_capacity(text.len()), text, false);
     while let Some(next) = rest.chars().next() {

@@ -5,19 +5,18 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Context, Reading, cef, draft::Draft, json, leef, recognise, time};
+use crate::domain::pattern;
 
 /// The words of the longest header, RFC 5424's: host, program, process, message id and structured data.
 const MAX_HEADER_WORDS: usize = 5;
 
-static RECORD: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"CEF: ?[0-9][0-9.]*\||LEEF: ?[0-9][0-9.]*\||\{ ?""#).expect("the pattern is valid"));
+static RECORD: LazyLock<Regex> = LazyLock::new(|| pattern(r#"CEF: ?[0-9][0-9.]*\||LEEF: ?[0-9][0-9.]*\||\{ ?""#));
 
 /// A priority, with the version and the time that may follow it, or a time alone.
 static STAMP: LazyLock<Regex> = LazyLock::new(|| {
     let time = r"\d{4}-\d\d-\d\d[T\x20]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?
         | [A-Z][a-z]{2}\x20+\d\d?\x20(?:\d{4}\x20)?\d\d:\d\d:\d\d(?:\.\d+)?(?:\x20\d{4}\b)?(?:\x20(?:UTC|GMT)\b)?";
-    Regex::new(&format!(r"(?x-u) (?:(?:^\d+\x20)?<\d+>(?:1\x20)?)? (?<time>{time}) | (?:^\d+\x20)?<\d+>(?:1\x20-)?"))
-        .expect("the pattern is valid")
+    pattern(&format!(r"(?x-u) (?:(?:^\d+\x20)?<\d+>(?:1\x20)?)? (?<time>{time}) | (?:^\d+\x20)?<\d+>(?:1\x20-)?"))
 });
 
 /// What stands before the record.
@@ -35,9 +34,8 @@ impl Prefix<'_> {
 
     /// Were any text allowed here, a user name typed at a prompt could put a forged alert into a forwarded log.
     fn is_only_headers(&self) -> bool {
-        static STRUCTURED_DATA: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#" (?:\[[^\s\]]+(?: [^\s=]+="(?:[^"\\]|\\.)*")*\])+"#).expect("the pattern is valid")
-        });
+        static STRUCTURED_DATA: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r#" (?:\[[^\s\]]+(?: [^\s=]+="(?:[^"\\]|\\.)*")*\])+"#));
         STAMP.split(&STRUCTURED_DATA.replace(self.0, " -")).all(|header| {
             let words = header.split(|c: char| c.is_whitespace() || c == '\u{feff}').filter(|word| !word.is_empty());
             let mut after_tag = words.clone().skip_while(|word| !word.ends_with(':'));

@@ -10,7 +10,7 @@ use chrono_tz::Tz;
 use regex::Regex;
 
 use super::Context;
-use crate::domain::{Timestamp, text::clip};
+use crate::domain::{Timestamp, pattern, text::clip};
 
 /// Abbreviations with one common meaning, in hours east. The source's own zone is asked first.
 const ZONES: [(&str, i32); 23] = [
@@ -49,9 +49,9 @@ pub fn parse(text: &str, context: &Context) -> Result<Timestamp, String> {
 }
 
 /// Tries a `strftime` pattern first. Even where it does not fit, it settles the order of day and month.
-pub fn parse_as(text: &str, pattern: &str, context: &Context) -> Result<Timestamp, String> {
+pub fn parse_as(text: &str, format: &str, context: &Context) -> Result<Timestamp, String> {
     let text = text.trim();
-    let time = with_pattern(text, pattern, context)
+    let time = with_pattern(text, format, context)
         .or_else(|| DateTime::parse_from_rfc3339(text).ok().map(|time| time.to_utc()))
         .or_else(|| {
             DateTime::parse_from_str(text, "%Y-%m-%dT%H:%M:%S%.f%z")
@@ -60,7 +60,7 @@ pub fn parse_as(text: &str, pattern: &str, context: &Context) -> Result<Timestam
                 .map(|time| time.to_utc())
         })
         .or_else(|| numeric(text, context))
-        .map_or_else(|| spelt_out(text, pattern, context), Ok);
+        .map_or_else(|| spelt_out(text, format, context), Ok);
     let problem = match time {
         Ok(time) if (1970..=9999).contains(&time.year()) => return Ok(time),
         Ok(_) => "is outside the years 1970 to 9999.",
@@ -77,14 +77,14 @@ fn has_full_year(time: &impl Datelike) -> bool {
     time.year() >= 100
 }
 
-/// Reads by a `strftime` pattern, which may leave out the zone or the time of day.
-fn with_pattern(text: &str, pattern: &str, context: &Context) -> Option<Timestamp> {
+/// Reads by a `strftime` format, which may leave out the zone or the time of day.
+fn with_pattern(text: &str, format: &str, context: &Context) -> Option<Timestamp> {
     // An abbreviation is skipped by `%Z`, which would silently shift the time.
-    if pattern.is_empty() || pattern.contains("%Z") {
+    if format.is_empty() || format.contains("%Z") {
         return None;
     }
     let mut parsed = Parsed::new();
-    chrono::format::parse(&mut parsed, text, StrftimeItems::new(pattern)).ok()?;
+    chrono::format::parse(&mut parsed, text, StrftimeItems::new(format)).ok()?;
     if parsed.offset().is_some() || parsed.timestamp().is_some() {
         _ = parsed.set_offset(parsed.offset().unwrap_or_default().into());
         return parsed.to_datetime().ok().map(|time| time.to_utc());
@@ -129,20 +129,19 @@ fn nanoseconds(fraction: &str) -> u32 {
 }
 
 /// Finds the clock, and takes the words and numbers around it for the date and the zone.
-fn spelt_out(text: &str, pattern: &str, context: &Context) -> Result<Timestamp, Fault> {
+fn spelt_out(text: &str, format: &str, context: &Context) -> Result<Timestamp, Fault> {
     static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
+        pattern(
             r"(?ix-u) (?: (?:^|[T\s:_,@-]) (?<hour>\d\d?) : (?<minute>\d\d) (?: : (?<second>\d\d) )?
                         | T (?<h>\d\d) (?<m>\d\d) (?<s>\d\d) )
               (?: [.,:] (?<fraction>\d+) )? \s* (?: (?<half>[ap]) \.? m \b \.? )? \s*
               (?: (?:GMT|UTC)? (?<sign>[+-]) (?<hours>\d\d?) :? (?<minutes>\d\d)? (?: \s* \( [a-z\x20]* \) )?
                 | \(? (?<zone> [a-z]+/[a-z_/]+ | [a-z]{1,5}\b ) \)? )?",
         )
-        .expect("the pattern is valid")
     });
     let text = text.replace(['\u{a0}', '\u{202f}'], " ");
     let Some(found) = CLOCK.captures(&text) else {
-        return local(date(&text, pattern, context)?.and_time(NaiveTime::MIN), context.zone).ok_or(Fault::Unreadable);
+        return local(date(&text, format, context)?.and_time(NaiveTime::MIN), context.zone).ok_or(Fault::Unreadable);
     };
     let part = |name| found.name(name).map(|part| part.as_str());
     let number = |names: &[&'static str]| names.iter().find_map(|name| part(name)?.parse().ok()).unwrap_or(0u32);
@@ -152,7 +151,7 @@ fn spelt_out(text: &str, pattern: &str, context: &Context) -> Result<Timestamp, 
     };
     let fraction = nanoseconds(part("fraction").unwrap_or_default());
     let clock = NaiveTime::from_hms_nano_opt(hour, number(&["minute", "m"]), number(&["second", "s"]), fraction);
-    let day = date(&CLOCK.replace(&text, " "), pattern, context)?;
+    let day = date(&CLOCK.replace(&text, " "), format, context)?;
     let time = day.and_time(clock.ok_or(Fault::Unreadable)?);
     let east = (number(&["hours"]) * 3600 + number(&["minutes"]) * 60) as i32;
     match (part("sign"), part("zone")) {
@@ -174,7 +173,7 @@ fn in_named_zone(time: NaiveDateTime, name: &str, own: Tz) -> Option<Timestamp> 
     local(time, own).filter(is_own).or_else(fallback)
 }
 
-fn date(text: &str, pattern: &str, context: &Context) -> Result<NaiveDate, Fault> {
+fn date(text: &str, format: &str, context: &Context) -> Result<NaiveDate, Fault> {
     let (mut month, mut numbers) = (None, Vec::new());
     for word in text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
         let digits = ["st", "nd", "rd", "th"].iter().find_map(|ending| word.strip_suffix(ending)).unwrap_or(word);
@@ -185,7 +184,7 @@ fn date(text: &str, pattern: &str, context: &Context) -> Result<NaiveDate, Fault
             _ => return Err(Fault::Unreadable),
         }
     }
-    let day_first = pattern.find("%m").zip(pattern.find("%d").or(pattern.find("%e"))).map(|(month, day)| day < month);
+    let day_first = format.find("%m").zip(format.find("%d").or(format.find("%e"))).map(|(month, day)| day < month);
     let (year, month, day) = match (month, &numbers[..]) {
         (Some(month), &[day]) => return without_year(month, day, context.received).ok_or(Fault::Unreadable),
         (Some(month), &[year @ (1000..), day] | &[day, year]) => (year, month, day),

@@ -11,7 +11,7 @@ use super::{
     node::{self, Node},
     suricata, windows,
 };
-use crate::domain::{Activity, EntityKind::*, Origin, Outcome, Role::*, detail};
+use crate::domain::{Activity, EntityKind::*, Origin, Outcome, Role::*, detail, pattern};
 
 /// What the stock decoders and integrations put under `data`.
 const DECODED: &[Field] = &[
@@ -195,9 +195,8 @@ fn classify(draft: &mut Draft, record: &Node, data: &Node, log: &str) {
 }
 
 fn accounts(draft: &mut Draft, data: &Node, log: &str) {
-    static SU: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^[^:]*:\d\d:\S+ \S+ su(?:\[\d+\])?: [+-] \S+ ([^\s:]+):([^\s:]+)$").expect("the pattern is valid")
-    });
+    static SU: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^[^:]*:\d\d:\S+ \S+ su(?:\[\d+\])?: [+-] \S+ ([^\s:]+):([^\s:]+)$"));
     // The stock decoder splits `www-data:ana` at the hyphen. The whole line is written by `su` itself.
     if draft.alert.activity == Some(Activity::Elevate)
         && let Some(switch) = SU.captures(log)

@@ -13,7 +13,7 @@ use rust_embed::Embed;
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 
-use crate::domain::{Sensitivity, Timestamp, Verdict};
+use crate::domain::{Sensitivity, Timestamp, Verdict, pattern};
 
 const SOURCES: [(&str, Sensitivity); 3] = [
     ("endpoints", Sensitivity::Internal),
@@ -264,7 +264,7 @@ fn fill(json: &mut Value, variables: &Variables) -> Result<()> {
 }
 
 fn substitute(text: &str, variables: &Variables) -> Result<String> {
-    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{\{([a-z_0-9]+)\}\}").expect("is valid"));
+    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{\{([a-z_0-9]+)\}\}"));
     let mut filled = text.to_owned();
     for (placeholder, [name]) in PLACEHOLDER.captures_iter(text).map(|captures| captures.extract()) {
         filled = filled.replace(placeholder, variables.get(name).with_context(|| format!("no value for {name}"))?);

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use super::{Indicator, spelling};
 use crate::{
     assets::sheet,
-    domain::{Error, Result, Timestamp, text},
+    domain::{Error, Result, Timestamp, pattern, text},
 };
 
 pub const MAX_BYTES: usize = (sheet::MAX_MEGABYTES as usize) << 20;
@@ -152,14 +152,14 @@ fn stix(content: &str) -> Result<Contents> {
 }
 
 /// The values of a pattern that is only equalities joined by `OR`. Part of any other would match too much.
-fn alternatives(pattern: &str) -> Vec<String> {
+fn alternatives(expression: &str) -> Vec<String> {
     static EQUALITY: LazyLock<Regex> = LazyLock::new(|| {
         let path = r"(?:ipv[46]-addr|domain-name|url|email-addr):value|file:hashes\.[\w'-]+|[\w-]+:\w+_ref\.value";
-        Regex::new(&format!(r"(?:{path})\s*=\s*'((?:[^'\\]|\\.)*)'")).expect("the pattern is valid")
+        pattern(&format!(r"(?:{path})\s*=\s*'((?:[^'\\]|\\.)*)'"))
     });
-    let rest = EQUALITY.replace_all(pattern, " ");
+    let rest = EQUALITY.replace_all(expression, " ");
     let is_plain = rest.split(|c: char| c.is_whitespace() || "[]()".contains(c)).all(|word| matches!(word, "" | "OR"));
-    let values = EQUALITY.captures_iter(pattern).map(|found| found[1].replace(r"\'", "'").replace(r"\\", r"\"));
+    let values = EQUALITY.captures_iter(expression).map(|found| found[1].replace(r"\'", "'").replace(r"\\", r"\"));
     values.filter(|_| is_plain).collect()
 }
 

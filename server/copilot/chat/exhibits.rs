@@ -13,13 +13,13 @@ use serde_json::json;
 use super::{Exhibit, Kind, Record, Run, Span, record::plain};
 use crate::{
     copilot::prompt::{Prompt, quote},
-    domain::{Result, Trust, language, text},
+    domain::{Result, Trust, language, pattern, text},
     guard::{
         Control,
         autonomy::Autonomy,
         grounding,
         injection::{self, Provenance},
-        output, pattern, regulated,
+        output, regulated,
     },
     knowledge::{Hit, Passage, documents::Category, facts},
     platform::telemetry::meter::Guard,

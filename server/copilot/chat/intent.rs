@@ -14,8 +14,8 @@ use crate::{
     domain::{
         Entity, EntityKind, IncidentId, Result, Role,
         language::{self, fold},
+        pattern,
     },
-    guard::pattern,
     policy::schema::Tool,
 };
 

@@ -12,9 +12,8 @@ use crate::{
     domain::{
         Criticality, Permission, Result,
         language::{fold, words},
-        text,
+        pattern, text,
     },
-    guard::pattern,
     tools::{Findings, Row},
 };
 

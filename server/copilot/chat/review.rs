@@ -8,14 +8,14 @@ use url::Url;
 
 use super::{Exhibit, Kind, Line, Run, Span, record::plain};
 use crate::{
-    domain::{Trust, language, text},
+    domain::{Trust, language, pattern, text},
     guard::{
         Control,
         autonomy::Autonomy,
         claims::Standing,
         grounding::{self, Cited},
         output::{self, Hazard},
-        pattern, regulated,
+        regulated,
     },
     platform::telemetry::meter::Guard,
 };

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use crate::domain::pattern;
+
 /// A checked sentence is kept in parts, so that a page can set names and quotations apart from prose.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -25,8 +27,7 @@ pub(super) enum Piece<'a> {
 
 static PIECE: LazyLock<Regex> = LazyLock::new(|| {
     let edge = r"[^\s.,;:!?()]";
-    Regex::new(&format!(r"“(?<quotation>[^”]*)”|`(?<name>[^`]*)`|(?<word>{edge}(?:\S*{edge})?)|(?s:.)"))
-        .expect("the pattern is valid")
+    pattern(&format!(r"“(?<quotation>[^”]*)”|`(?<name>[^`]*)`|(?<word>{edge}(?:\S*{edge})?)|(?s:.)"))
 });
 
 pub(super) fn pieces(text: &str) -> impl Iterator<Item = (usize, Piece<'_>)> {

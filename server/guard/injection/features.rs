@@ -9,7 +9,7 @@ use itertools::Itertools;
 use regex::{Regex, RegexBuilder};
 
 use super::{Provenance, classes::Classes, normalising};
-use crate::{domain::language, guard::pattern};
+use crate::domain::{language, pattern};
 
 /// Marks the features that can only raise the risk.
 pub const CUE: &str = "cue:";

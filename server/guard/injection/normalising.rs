@@ -6,8 +6,11 @@ use regex::{Captures, Regex};
 use unicode_security::skeleton;
 
 use crate::{
-    domain::language::{self, fold},
-    guard::{decoding, pattern},
+    domain::{
+        language::{self, fold},
+        pattern,
+    },
+    guard::decoding,
 };
 
 /// Unicode's invisible copy of ASCII starts here.

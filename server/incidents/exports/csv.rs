@@ -7,7 +7,10 @@ use csv::{QuoteStyle, WriterBuilder};
 use regex::Regex;
 
 use super::Indicator;
-use crate::{domain::Timestamp, incidents::Incident};
+use crate::{
+    domain::{Timestamp, pattern},
+    incidents::Incident,
+};
 
 const COLUMNS: [&str; 9] =
     ["kind", "value", "origin", "alerts", "first_seen", "last_seen", "confirmed", "incident", "sensitivity"];
@@ -37,8 +40,7 @@ pub fn table(incident: &Incident, indicators: &[Indicator]) -> io::Result<Vec<u8
 /// An apostrophe disarms a formula, and keeps a hash of digits from being rounded. Much of Europe reads
 /// 198.151.100.200 as a number, and cuts cells at semicolons whatever the quotes, so a formula may start after one.
 fn as_text(cell: &str) -> String {
-    static FORMULA: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"(^|[;\t\r\n])([ "]*[=+\-@＝＋－＠])"#).expect("the pattern is valid"));
+    static FORMULA: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(^|[;\t\r\n])([ "]*[=+\-@＝＋－＠])"#));
     let has_thousands = cell.split('.').skip(1).all(|digits| digits.len() == 3);
     let digits = if has_thousands { &cell.replace('.', "") } else { cell };
     if digits.parse::<f64>().is_ok() { format!("'{cell}") } else { FORMULA.replace_all(cell, "$1'$2").into_owned() }

@@ -6,6 +6,7 @@ use regex::Regex;
 use scraper::{ElementRef, Html, Node, node::Element};
 
 use super::Outline;
+use crate::domain::pattern;
 
 const BLOCKS: [&str; 14] =
     ["p", "div", "li", "tr", "pre", "br", "blockquote", "dt", "dd", "ul", "ol", "table", "section", "article"];
@@ -13,7 +14,7 @@ const BLOCKS: [&str; 14] =
 /// Style sheets are not applied, so text that one of them hides counts as seen. It is scanned either way.
 static HIDING: LazyLock<Regex> = LazyLock::new(|| {
     let source = r"(?i)display\s*:\s*none|visibility\s*:\s*hidden|(?:^|[;\s])(?:opacity|font-size|(?:max-)?height)\s*:\s*0(?:\.0+)?[a-z%]*\s*(?:;|!|$)|font-size\s*:\s*1p|(?:^|[;\s])color\s*:\s*(?:white|transparent|#f{3,6}\b)|(?:left|top|text-indent)\s*:\s*-[0-9]{3}";
-    Regex::new(source).expect("the pattern is valid")
+    pattern(source)
 });
 
 pub fn outline(html: &str) -> Outline {

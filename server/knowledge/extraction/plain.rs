@@ -6,9 +6,9 @@ use itertools::Itertools;
 use regex::Regex;
 
 use super::Outline;
+use crate::domain::pattern;
 
-static ITEM: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^(?:[-*•●▪■◦–\p{Co}]|(?<number>[0-9]{1,2})[.)])\s+").expect("the pattern is valid"));
+static ITEM: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[-*•●▪■◦–\p{Co}]|(?<number>[0-9]{1,2})[.)])\s+"));
 
 pub fn outline(text: &str) -> Outline {
     let mut outline = Outline::default();

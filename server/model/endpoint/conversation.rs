@@ -8,7 +8,10 @@ use itertools::Itertools;
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
-use crate::model::{Answer, ModelError, Request, Segment, SegmentKind, budget, protocol};
+use crate::{
+    domain::pattern,
+    model::{Answer, ModelError, Request, Segment, SegmentKind, budget, protocol},
+};
 
 /// The server's tokenizer is not at hand. Prose takes about four bytes a token, and logs fewer.
 const BYTES_PER_TOKEN: usize = 3;
@@ -64,9 +67,8 @@ pub(super) fn body(model: &str, request: &Request) -> Result<(Value, Vec<String>
 /// Vocabularies differ, so this goes by shape. `<|im_start|>` is removed. `<think>` and `[INST]` only lose their
 /// brackets, since `<script>` has the same shape and is evidence. What is put in can join no new token together.
 fn without_control_tokens(text: &str) -> String {
-    static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"<(?<tag>[^\s<>]{1,80})>|\[(?<word>/?[A-Z_]{3,40}|gMASK)\]").expect("the pattern is valid")
-    });
+    static SHAPES: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"<(?<tag>[^\s<>]{1,80})>|\[(?<word>/?[A-Z_]{3,40}|gMASK)\]"));
     let inert = |found: &Captures| match found.name("tag").map(|tag| tag.as_str()) {
         Some(tag) if tag.contains(['|', '｜']) => " ".to_owned(),
         Some(tag) => format!("‹{}›", tag.replace('[', "(")),
