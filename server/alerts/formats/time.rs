@@ -77,7 +77,7 @@ fn has_full_year(time: &impl Datelike) -> bool {
     time.year() >= 100
 }
 
-/// Reads by a `strftime` format, which may leave out the zone or the time of day.
+/// Reads by a `strftime` pattern, which may leave out the zone or the time of day.
 fn with_pattern(text: &str, format: &str, context: &Context) -> Option<Timestamp> {
     // An abbreviation is skipped by `%Z`, which would silently shift the time.
     if format.is_empty() || format.contains("%Z") {
