@@ -124,6 +124,9 @@ pub(super) async fn terms(
     let (current, surroundings) = (versions::current(&mut *db).await?, assets.current(db).await?);
     let (connector, relation) =
         (registry::get(&mut *db, action.connector).await?, relation(db, approver, action).await?);
+    let of_incident =
+        sqlx::query_scalar!("select sensitivity from incidents where id = incident_root($1)", action.incident.0);
+    let ceiling = connector.may_be_sent(of_incident.fetch_one(db).await?);
     let assess = |(step, aliases): (&super::Step, &Vec<String>)| {
         targets::assess(&surroundings.inventory, step.kind, &step.target, aliases)
     };
@@ -137,9 +140,10 @@ pub(super) async fn terms(
         checks: [
             containment::approver_checks(&current.policy, approver, relation),
             containment.checks(&current.policy),
+            vec![Check { name: "sensitivity allowed", objection: ceiling.clone().err() }],
         ]
         .concat(),
-        decision: containment::decide(&current.policy, &containment, approver, relation),
+        decision: ceiling.and_then(|()| containment::decide(&current.policy, &containment, approver, relation)),
         lifetime: current.policy.proposal_lifetime(),
         digest: text::digest(serde_json::to_vec(&(what, through, current.version))?),
         assessed,

@@ -83,7 +83,7 @@ impl Serve {
         tasks.spawn(supervising::save_measurements(app.clone(), stop.clone()));
         tasks.spawn(web::serve(listener, Site::new(app, url).behind(&self.trusted_proxy), stop.clone()));
         tokio::select! {
-            () = signal => eprintln!("Stopping."),
+            () = signal => tracing::info!("stopping"),
             never = installation.database.keep_running() => match never {},
         }
         stop.cancel();

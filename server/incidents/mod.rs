@@ -70,6 +70,11 @@ pub struct Incident {
     pub last_seen: Option<Timestamp>,
 }
 
+pub struct Headline {
+    pub id: IncidentId,
+    pub title: String,
+}
+
 impl Incident {
     /// Where it stands, in one word: its phase for as long as it is open.
     pub fn standing(&self) -> &'static str {
@@ -94,6 +99,18 @@ pub async fn list(
     limit: i64,
 ) -> Result<Vec<Incident>> {
     select(db, who, None, Some(status), None, offset, limit).await
+}
+
+/// The most urgent open ones, to choose from. Unlike [`list`], it reads none of their groups.
+pub async fn headlines(db: impl PgExecutor<'_>, who: &Actor, limit: i64) -> Result<Vec<Headline>> {
+    who.require(Permission::ReadAlerts)?;
+    let headlines = sqlx::query_as!(
+        Headline,
+        "select id, title from incidents where status = 'open' and sensitivity <= $1 order by rank desc, id limit $2",
+        who.clearance as _,
+        limit,
+    );
+    Ok(headlines.fetch_all(db).await?)
 }
 
 /// The open ones that `who` owns, most urgent first.

@@ -210,7 +210,7 @@ impl Toolbox<'_> {
             (text::storable(&text::clip(tool, 60)), text::storable(&output::redact(ruling.reason()).0));
         let id = sqlx::query_scalar!(
             "insert into tool_calls (user_id, answer_id, tool, sealed_arguments, ruling, reason, is_whole)
-             values ($1, $2, $3, $4, $5, $6, $6 = 'confirm') returning id",
+             values ($1, $2, $3, $4, $5, $6, $5 = 'confirm') returning id",
             user.0,
             if let Caller::Copilot(answer) = caller { Some(answer.0) } else { None },
             tool,

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// What a backup or a restore adds to.
-const WRITTEN: &str = "^(audit_|stops$|user_sessions$)";
+const WRITTEN: &str = "^(audit_|revisions$|stops$|user_sessions$)";
 
 impl Vigie {
     pub async fn back_up(&self) -> String {

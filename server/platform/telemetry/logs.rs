@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use serde_json::{Map, Value};
 use tracing_subscriber::{EnvFilter, Layer as _, fmt};
 
-use super::Layer;
+use super::{Layer, uncached};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Format {
@@ -14,7 +14,8 @@ pub enum Format {
 }
 
 pub(super) fn layer(format: Format, mask: fn(&str) -> String) -> Layer {
-    let filter = |default: &str| EnvFilter::try_from_env("VIGIE_LOG").unwrap_or_else(|_| default.into());
+    let filter =
+        |default: &'static str| uncached(EnvFilter::try_from_env("VIGIE_LOG").unwrap_or_else(|_| default.into()));
     let lines = fmt::layer().with_writer(move || Masked { format, mask });
     match format {
         Format::Text => lines.with_ansi(io::stderr().is_terminal()).with_filter(filter("error,vigie=info")).boxed(),

@@ -5,7 +5,12 @@ pub mod meter;
 mod traces;
 
 use opentelemetry_sdk::trace::SdkTracerProvider;
-use tracing_subscriber::{layer::SubscriberExt, util::SubscriberInitExt};
+use tracing_subscriber::{
+    Registry,
+    filter::{FilterExt, LevelFilter, dynamic_filter_fn},
+    layer::{Filter, SubscriberExt},
+    util::SubscriberInitExt,
+};
 
 #[derive(clap::Args)]
 #[group(id = "telemetry")]
@@ -39,4 +44,10 @@ impl Drop for Telemetry {
     }
 }
 
-type Layer = Box<dyn tracing_subscriber::Layer<tracing_subscriber::Registry> + Send + Sync>;
+type Layer = Box<dyn tracing_subscriber::Layer<Registry> + Send + Sync>;
+
+/// Has `filter` asked each time. Otherwise the first span or event after a query takes the answer that was given to
+/// sqlx's `enabled!`, and is lost.
+fn uncached(filter: impl Filter<Registry>) -> impl Filter<Registry> {
+    filter.and(dynamic_filter_fn(|_, _| true).with_max_level_hint(LevelFilter::TRACE))
+}

@@ -15,10 +15,13 @@ use opentelemetry_sdk::{
     error::OTelSdkResult,
     trace::{SdkTracerProvider, SpanData, SpanExporter},
 };
-use tracing_subscriber::{Layer as _, filter::filter_fn};
+use tracing_subscriber::{
+    Layer as _,
+    filter::{LevelFilter, filter_fn},
+};
 use url::Url;
 
-use super::Layer;
+use super::{Layer, uncached};
 
 /// How long a collector may hold up the end of a command.
 pub(super) const LAST_CALL: Duration = Duration::from_secs(3);
@@ -37,13 +40,14 @@ pub(super) fn provider(endpoint: &str) -> Result<SdkTracerProvider> {
 }
 
 pub(super) fn layer(provider: &SdkTracerProvider) -> Layer {
+    let own_spans = filter_fn(|it| it.is_span() && it.target().starts_with("vigie::"));
     tracing_opentelemetry::layer()
         .with_tracer(provider.tracer("vigie"))
         .with_location(false)
         .with_threads(false)
         .with_tracked_inactivity(false)
         .with_target(false)
-        .with_filter(filter_fn(|it| it.is_span() && it.target().starts_with("vigie::")))
+        .with_filter(uncached(own_spans.with_max_level_hint(LevelFilter::INFO)))
         .boxed()
 }
 

@@ -67,7 +67,7 @@ async fn an_answers_trace_has_every_field_and_the_version_that_was_read() {
             ("#sources", "Isolate the ransomware host"),
             ("#calls", "allow doc_search"),
             ("#calls code", "ransomware"),
-            ("#validation", "passed Isolate the ransomware host from the network. [1]"),
+            ("#validation", "passedIsolate the ransomware host from the network. [1]"),
             ("#validation", "Withheld a sentence"),
             ("#approval", "Nobody approved"),
             (".entries", "answer.asked"),

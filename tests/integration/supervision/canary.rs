@@ -217,6 +217,7 @@ impl Form {
                 ("input", "email") => format!("{TOKEN}@mail.example"),
                 ("input", "number") => control.attr("value").filter(|it| !it.is_empty()).unwrap_or("1").into(),
                 ("textarea", _) if name == "authority" => continue,
+                ("input", _) if name == "zone" => "UTC".into(),
                 ("input" | "textarea", "text" | "search") => if is_never_recorded { BOTH } else { TOKEN }.into(),
                 ("input", "checkbox" | "radio") if fields.iter().any(|(known, _)| *known == name) => continue,
                 _ => control.attr("value").unwrap_or_default().into(),

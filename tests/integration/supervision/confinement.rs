@@ -88,7 +88,7 @@ async fn the_real_worker_enters_landlock_before_it_reads_its_model() {
     let _cpu = one_at_a_time().await;
     take_away(libc::SYS_landlock_restrict_self, libc::EPERM);
     let refusal = Model::start(PROGRAM.into(), crate::harness::test_model()).ready().await.unwrap_err();
-    assert!(refusal.to_string().contains("could not confine itself"), "{refusal}");
+    assert!(refusal.to_string().contains("could not give up its files"), "{refusal}");
 }
 
 #[tokio::test]

@@ -16,7 +16,7 @@ use crate::{
     domain::{EntityKind, IncidentId, Role, Severity, Verdict, vocabulary},
     identity::users,
     incidents::{
-        self, Dossier, Incident, Phase, Status,
+        self, Dossier, Headline, Incident, Phase, Status,
         edits::PastEdit,
         entities::Named,
         files::{self, File},
@@ -103,7 +103,7 @@ struct Page<'a> {
     tab: Tab,
     content: String,
     edits: Vec<PastEdit>,
-    others: Vec<Incident>,
+    others: Vec<Headline>,
     chat: String,
     forms: Vec<(Tool, ToolForm<'a>)>,
 }
@@ -148,7 +148,7 @@ pub async fn page(State(site): State<Site>, viewer: Viewer, Path(id): Id, Form(q
         Tab::Export => exports::tab(&case)?,
     };
     let offered = if case.allows(Permission::ManageIncidents) { INCIDENTS_OFFERED } else { 0 };
-    let mut others = incidents::list(pool, &viewer.who, Status::Open, 0, offered).await?;
+    let mut others = incidents::headlines(pool, &viewer.who, offered).await?;
     others.retain(|other| other.id != id);
     let edits = incidents::edits::history(pool, &case.dossier.incident).await?;
     let chat = Thread::beside(&site, &viewer, Topic { incident: Some(id), group: None }).await?;

@@ -13,7 +13,7 @@ use crate::{
     copilot::chat::Topic,
     domain::{GroupId, Sensitivity, Verdict, detail},
     identity::users::{self, Colleague},
-    incidents::{self, Incident},
+    incidents::{self, Headline},
     web::pages::{
         advice::Advice,
         copilot::Thread,
@@ -90,7 +90,7 @@ pub struct One<'a> {
     advice: Advice,
     chat: String,
     alerts: Vec<StoredAlert>,
-    incidents: Vec<Incident>,
+    incidents: Vec<Headline>,
 }
 
 impl<'a> One<'a> {
@@ -98,7 +98,7 @@ impl<'a> One<'a> {
         let (pool, who, row) = (&site.store.pool, &controls.viewer.who, &controls.rows[0]);
         let advice = Advice::load(site, controls.viewer, row, &group).await?;
         let alerts = records::latest_of(pool, who, row.id, ALERTS_SHOWN).await?;
-        let incidents = incidents::list(pool, who, incidents::Status::Open, 0, INCIDENTS_OFFERED).await?;
+        let incidents = incidents::headlines(pool, who, INCIDENTS_OFFERED).await?;
         let chat = Thread::beside(site, controls.viewer, Topic { group: Some(row.id), incident: None }).await?;
         Ok(Self { controls, group, advice, chat, alerts, incidents })
     }
