@@ -105,7 +105,7 @@ fn findings(action: &Action, entries: &[Entry]) -> Vec<Finding> {
     findings.extend(entries.iter().filter_map(|entry| match entry.event.action.as_str() {
         "action.approved" => {
             let text =
-                format!("The approval was bound to the state on screen, of digest {:.16}….", entry.detail("digest")?);
+                format!("The approval was bound to the state on screen (digest {:.16}…).", entry.detail("digest")?);
             Some(Finding::new(Ruling::Passed, text))
         }
         "action.voided" => {
