@@ -97,7 +97,9 @@ impl Client {
     pub fn start(endpoint: Endpoint, report: watch::Sender<State>) -> reqwest::Result<Self> {
         crate::platform::install_tls();
         // Prompts and the key go to that address alone.
-        let http = reqwest::Client::builder().redirect(Policy::none()).no_proxy().timeout(endpoint.patience).build()?;
+        let http = reqwest::Client::builder().redirect(Policy::none()).no_proxy().timeout(endpoint.patience);
+        // llama-server hangs up after a streamed reply, without saying that it will.
+        let http = http.pool_max_idle_per_host(0).build()?;
         let (link, state) = (Link { endpoint, http }, report.subscribe());
         Ok(Self { _probe: AbortOnDropHandle::new(tokio::spawn(link.clone().keep_probing(report))), link, state })
     }
