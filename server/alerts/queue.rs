@@ -81,9 +81,8 @@ pub async fn list(pool: &PgPool, who: &Actor, filter: &Filter, offset: i64, limi
     });
     let (kinds, values): (Vec<_>, Vec<_>) = filter.entities.iter().map(|it| (it.kind, it.value.as_str())).unzip();
     let (fields, contents): (Vec<_>, Vec<_>) = filter.fields.iter().cloned().unzip();
-    let rows = sqlx::query_file_as!(
-        Row,
-        "server/alerts/queue.sql",
+    let page = sqlx::query_file!(
+        "server/alerts/queue_page.sql",
         who.clearance as _,
         offset,
         limit,
@@ -103,7 +102,15 @@ pub async fn list(pool: &PgPool, who: &Actor, filter: &Filter, offset: i64, limi
         &fields,
         &contents,
     );
-    rows.fetch_all(&mut *database::search(pool).await?).await.on_timeout(TOO_SLOW)
+    let page = page.fetch_all(&mut *database::search(pool).await?).await.on_timeout(TOO_SLOW)?;
+    let ids: Vec<_> = page.iter().map(|found| found.id).collect();
+    rows(pool, who, &ids, page.first().map_or(0, |found| found.matching)).await
+}
+
+/// Apart from the search, so that its joins are planned once and not for each filter.
+async fn rows(pool: &PgPool, who: &Actor, ids: &[GroupId], matching: i64) -> Result<Vec<Row>> {
+    let rows = sqlx::query_file_as!(Row, "server/alerts/queue_rows.sql", who.clearance as _, ids as _, matching);
+    Ok(rows.fetch_all(pool).await?)
 }
 
 pub async fn get(pool: &PgPool, who: &Actor, id: GroupId) -> Result<(Row, Group)> {
@@ -112,7 +119,8 @@ pub async fn get(pool: &PgPool, who: &Actor, id: GroupId) -> Result<(Row, Group)
 
 /// Most urgent first. It is an error if the reader may see none of them.
 pub async fn get_all(pool: &PgPool, who: &Actor, ids: &[GroupId]) -> Result<Vec<(Row, Group)>> {
-    let rows = list(pool, who, &Filter::only(ids.to_vec()), 0, ids.len() as i64).await?;
+    who.require(Permission::ReadAlerts)?;
+    let rows = rows(pool, who, ids, ids.len() as i64).await?;
     let stored = storage::load(&mut *pool.acquire().await?, ids).await?;
     let mut groups: BTreeMap<_, _> = stored.into_iter().map(|stored| (stored.group.id, stored.group)).collect();
     let found: Vec<_> = rows.into_iter().filter_map(|row| groups.remove(&row.id).map(|group| (row, group))).collect();

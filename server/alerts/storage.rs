@@ -213,7 +213,9 @@ async fn save_sightings(db: &mut PgConnection, groups: &[&Group]) -> Result<()> 
          where sightings.alert_count <> excluded.alert_count",
         Json(sightings.collect_vec()) as _,
     )
-    .execute(db)
+    .execute(&mut *db)
     .await?;
+    let ids = groups.iter().map(|group| group.id).collect_vec();
+    sqlx::query!("select from write_group_texts($1)", ids as _).execute(db).await?;
     Ok(())
 }

@@ -13,13 +13,15 @@ use crate::{
 pub const PAGE_ROWS: i64 = 50;
 const MOST_INCIDENTS: i64 = 20;
 const MOST_COMPANIONS: i64 = 15;
+/// Companions are counted in this many of its latest groups, so that a busy entity costs no more than a quiet one.
+pub const RECENT_GROUPS: i64 = 200;
 
 pub struct History {
     pub totals: Totals,
     /// One page, latest first.
     pub appearances: Vec<Appearance>,
     pub incidents: Vec<Involvement>,
-    /// What shares the most groups with it, and how many.
+    /// What shares the most recent groups with it, and how many.
     pub companions: Vec<(Entity, i64)>,
 }
 
@@ -54,56 +56,87 @@ pub struct Involvement {
     pub severity: Severity,
 }
 
+/// What one pass over all of its groups finds.
+struct Survey {
+    totals: Totals,
+    page: Vec<i64>,
+    recent: Vec<i64>,
+    incidents: Vec<i64>,
+}
+
 pub async fn of(store: &Store, who: &Actor, entity: &Entity, page: u32) -> Result<History> {
     who.require(Permission::ReadAlerts)?;
     let mut db = store.snapshot().await?;
+    let survey = survey(&mut db, who, entity, page).await?;
     Ok(History {
-        totals: totals(&mut db, who, entity).await?,
-        appearances: appearances(&mut db, who, entity, page).await?,
-        incidents: incidents(&mut db, who, entity).await?,
-        companions: companions(&mut db, who, entity).await?,
+        appearances: appearances(&mut db, entity, &survey.page).await?,
+        incidents: incidents(&mut db, who, entity, &survey.incidents).await?,
+        companions: companions_in(&mut db, entity, &survey.recent).await?,
+        totals: survey.totals,
     })
 }
 
-async fn totals(db: &mut PgConnection, who: &Actor, entity: &Entity) -> Result<Totals> {
-    let totals = sqlx::query_as!(
-        Totals,
-        r#"select count(*) as "groups!", coalesce(sum(alerts), 0)::bigint as "alerts!",
+pub async fn companions(db: &mut PgConnection, who: &Actor, entity: &Entity) -> Result<Vec<(Entity, i64)>> {
+    let recent = survey(db, who, entity, 0).await?.recent;
+    companions_in(db, entity, &recent).await
+}
+
+async fn survey(db: &mut PgConnection, who: &Actor, entity: &Entity, page: u32) -> Result<Survey> {
+    let found = sqlx::query!(
+        r#"with seen as (select * from entity_groups($1, $2, $3))
+           select count(*) as "groups!", coalesce(sum(alerts), 0)::bigint as "alerts!",
                   min(first_seen) as first_seen, max(last_seen) as last_seen,
                   count(*) filter (where verdict = 'true_positive') as "true_positives!",
                   count(*) filter (where verdict <> 'true_positive') as "harmless!",
-                  coalesce(max(origin) = 'text', false) as "only_in_text!"
-           from entity_groups($1, $2, $3) as seen join groups on id = seen.group_id left join verdicts using (group_id)"#,
-        entity.kind as _,
-        entity.value,
-        who.clearance as _,
-    );
-    Ok(totals.fetch_one(db).await?)
-}
-
-async fn appearances(db: &mut PgConnection, who: &Actor, entity: &Entity, page: u32) -> Result<Vec<Appearance>> {
-    let appearances = sqlx::query_as!(
-        Appearance,
-        r#"select groups.id as "group", title, name as source, severity, role as "role!", alerts as "alerts!", last_seen,
-                  activity as "activity: _", verdict as "verdict?"
-           from entity_groups($1, $2, $3) as seen join groups on id = seen.group_id
-           join sources on sources.id = source_id left join verdicts using (group_id)
-           order by last_seen desc, groups.id offset $4 limit $5"#,
+                  coalesce(max(origin) = 'text', false) as "only_in_text!",
+                  array(select group_id from seen order by last_seen desc, group_id offset $4 limit $5) as "page!",
+                  array(select group_id from seen order by last_seen desc, group_id limit $6) as "recent!",
+                  array(select distinct incident_id from seen join incident_groups using (group_id)
+                        where incident_id is not null) as "incidents!"
+           from seen left join verdicts using (group_id)"#,
         entity.kind as _,
         entity.value,
         who.clearance as _,
         i64::from(page) * PAGE_ROWS,
         PAGE_ROWS,
+        RECENT_GROUPS,
+    );
+    let found = found.fetch_one(db).await?;
+    let totals = Totals {
+        groups: found.groups,
+        alerts: found.alerts,
+        first_seen: found.first_seen,
+        last_seen: found.last_seen,
+        true_positives: found.true_positives,
+        harmless: found.harmless,
+        only_in_text: found.only_in_text,
+    };
+    Ok(Survey { totals, page: found.page, recent: found.recent, incidents: found.incidents })
+}
+
+async fn appearances(db: &mut PgConnection, entity: &Entity, groups: &[i64]) -> Result<Vec<Appearance>> {
+    let appearances = sqlx::query_as!(
+        Appearance,
+        r#"select groups.id as "group", title, name as source, severity, role as "role!", alerts as "alerts!", last_seen,
+                  activity as "activity: _", verdict as "verdict?"
+           from groups join sources on sources.id = source_id left join verdicts on group_id = groups.id, lateral (
+               select min(role) as role, sum(alert_count)::bigint as alerts from sightings
+               where group_id = groups.id and sightings.kind = $1 and value = $2
+           ) as seen
+           where groups.id = any ($3) order by last_seen desc, groups.id"#,
+        entity.kind as _,
+        entity.value,
+        groups,
     );
     Ok(appearances.fetch_all(db).await?)
 }
 
-async fn incidents(db: &mut PgConnection, who: &Actor, entity: &Entity) -> Result<Vec<Involvement>> {
+async fn incidents(db: &mut PgConnection, who: &Actor, entity: &Entity, of_groups: &[i64]) -> Result<Vec<Involvement>> {
     let incidents = sqlx::query_as!(
         Involvement,
         "select id, title, status, severity from incidents
          where sensitivity <= $3 and id in (
-             select incident_id from entity_groups($1, $2, $3) join incident_groups using (group_id)
+             select unnest($5::bigint[])
              union select incident_root(incident_id) from sightings where kind = $1 and value = $2 and group_id is null
          )
          order by status, id desc limit $4",
@@ -111,18 +144,20 @@ async fn incidents(db: &mut PgConnection, who: &Actor, entity: &Entity) -> Resul
         entity.value,
         who.clearance as _,
         MOST_INCIDENTS,
+        of_groups,
     );
     Ok(incidents.fetch_all(db).await?)
 }
 
-pub async fn companions(db: &mut PgConnection, who: &Actor, entity: &Entity) -> Result<Vec<(Entity, i64)>> {
+async fn companions_in(db: &mut PgConnection, entity: &Entity, groups: &[i64]) -> Result<Vec<(Entity, i64)>> {
     let rows = sqlx::query!(
-        r#"select kind, value, max(sightings.origin) as "origin!", count(distinct group_id) as "groups!"
-           from entity_groups($1, $2, $3) join sightings using (group_id)
+        r#"select kind, value, max(origin) as "origin!", count(*) as "groups!"
+           from (select kind, value, max(origin) as origin from sightings where group_id = any ($3)
+                 group by group_id, kind, value) as in_each
            where (kind, value) <> ($1, $2) group by kind, value order by 3 desc, 4 desc, value limit $4"#,
         entity.kind as _,
         entity.value,
-        who.clearance as _,
+        groups,
         MOST_COMPANIONS,
     );
     let companions = rows.fetch_all(db).await?.into_iter().map(|row| {

@@ -60,7 +60,13 @@ pub async fn page(State(site): State<Site>, viewer: Viewer, Form(query): Form<Qu
         let filter = query.filter(database::now(pool).await?, viewer.zone)?;
         queue::list(pool, who, &filter, query.offset(), PAGE_ROWS).await
     };
-    let (rows, refusal) = match search.await {
+    let (found, sizes, sources, views) = tokio::join!(
+        search,
+        queue::sizes(pool, who),
+        sources::list(pool, who, Kind::Alerts),
+        preferences::views(pool, who)
+    );
+    let (rows, refusal) = match found {
         Err(Error::Invalid(refusal)) => (Vec::new(), Some(refusal)),
         rows => (rows?, None),
     };
@@ -69,9 +75,9 @@ pub async fn page(State(site): State<Site>, viewer: Viewer, Form(query): Form<Qu
     let queue = Queue {
         viewer: &viewer,
         query: &query,
-        sizes: queue::sizes(pool, who).await?,
-        sources: sources::list(pool, who, Kind::Alerts).await?,
-        views: preferences::views(pool, who).await?,
+        sizes: sizes?,
+        sources: sources?,
+        views: views?,
         pane: Pane::load(&site, &viewer, &query, &chosen).await?,
         newest,
         rows,
