@@ -116,8 +116,9 @@ async fn through_the_api(client: &Client, [user, source]: &[String; 2]) {
     for route in routes::all().iter().filter(|route| route.method == Method::GET || route.path.starts_with("/api/")) {
         assert!(Page::of(hostile(client, route).bearer_auth(user)).await.status < 500, "{}", route.path);
     }
-    let mut record =
-        alert(ago(1), "high", BOTH, &[&format!("actor account {PHRASE}"), &format!("place host {PHRASE}")]);
+    let mut record = alert(ago(1), "high", BOTH, &[&format!("actor account {PHRASE}"), &format!("place host {TOKEN}")]);
+    // A suppression rule is audited with the rule and the host that it covers.
+    record["rule"] = TOKEN.into();
     record["details"] = json!({"command": BOTH});
     let ingest = client.request(Method::POST, &format!("/api/v1/ingest?token={source}"));
     let counts =
