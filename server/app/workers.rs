@@ -22,6 +22,7 @@ use crate::{
 
 const IDLE_PAUSE: Duration = Duration::from_millis(250);
 const PAUSE_AFTER_FAULT: Duration = Duration::from_secs(2);
+const LONGEST_REST: Duration = Duration::from_secs(10);
 const HOUSEKEEPING_PERIOD: Duration = Duration::from_secs(600);
 const WATCHING_PERIOD: Duration = Duration::from_secs(5);
 
@@ -113,7 +114,7 @@ async fn see_through(app: App, claim: jobs::Claim, stop: CancellationToken) -> R
 async fn perform(app: App, job: Job) -> Result<()> {
     let App { store, assets, index, model, .. } = app.clone();
     match job {
-        Job::Link => correlation::correlate(&store, &assets).await,
+        Job::Link => then_rest(correlation::correlate(&store, &assets)).await,
         Job::Reprioritise => app.triage().refresh_all().await,
         Job::MatchRunbooks => triage::runbooks::match_all(&store, &assets, &index).await,
         Job::Suggest { group } => app.triage().suggest(group).await,
@@ -129,6 +130,14 @@ async fn perform(app: App, job: Job) -> Result<()> {
         Job::Compare { comparison } => governing::compare(&app, comparison).await,
         Job::Try { trial } => trials::run(&store, &app.program, &app.trial, trial).await,
     }
+}
+
+/// For work that a steady flow of alerts asks for without end, and that would otherwise keep a core to itself.
+async fn then_rest(work: impl Future<Output = Result<()>>) -> Result<()> {
+    let start = Instant::now();
+    work.await?;
+    tokio::time::sleep(LONGEST_REST.min(start.elapsed() * 3)).await;
+    Ok(())
 }
 
 pub(super) async fn every<F: Future<Output = Result<()>>>(period: Duration, what: &str, chore: impl Fn() -> F) {
