@@ -21,6 +21,7 @@ need_llama_server() {
 }
 
 # Sets CARGO_DENY.
+# shellcheck disable=SC2034 # The caller reads it.
 need_cargo_deny() {
     CARGO_DENY=$(command -v cargo-deny) && return
     need_conda_package "$CACHE/cargo-deny-0.19" cargo-deny=0.19

@@ -8,12 +8,12 @@ use super::{
     activations,
     inventory::{self, Component},
     lineup::Lineup,
-    report::{Backtest, Figures},
+    report::Figures,
 };
 use crate::{
     audit::{Event, Store},
     domain::{Actor, ComparisonId, ComponentId, Error, Job, Permission, Result, Sensitivity, Timestamp},
-    model::Supply,
+    model::{Backtest, Supply},
     notifications::{self, Audience, Notice, Topic},
     platform::{database::OnConstraint, jobs},
 };

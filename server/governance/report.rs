@@ -88,19 +88,6 @@ pub struct Failure {
     pub question: String,
 }
 
-/// A model's readings of decided groups, held against the team's verdicts.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Backtest {
-    pub cases: usize,
-    pub agreed: usize,
-    pub unanswered: usize,
-    /// The true positives among the cases.
-    pub attacks: usize,
-    pub attacks_missed: usize,
-    pub macro_f1: f64,
-    pub median_ms: f64,
-}
-
 impl Count {
     pub fn rate(self) -> f64 {
         self.failed as f64 / self.cases.max(1) as f64

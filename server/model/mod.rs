@@ -3,6 +3,7 @@
 //! llama.cpp aborts on bad input, so a file runs in a [`worker`] process, which a supervisor task restarts. A model may
 //! also run behind an [`Endpoint`]. Callers hold a [`Model`], wait for a [`Turn`], and ask.
 
+mod backtest;
 mod budget;
 pub mod catalog;
 mod conversion;
@@ -24,6 +25,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::{OwnedMutexGuard, watch};
 
+pub use self::backtest::Backtest;
 pub use self::download::{download, pull};
 pub use self::embedder::Embedder;
 pub use self::endpoint::Endpoint;

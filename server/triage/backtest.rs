@@ -7,8 +7,7 @@ use itertools::Itertools;
 use super::{Desk, weights::opinion};
 use crate::{
     domain::{GroupId, Result, Sensitivity, Verdict},
-    governance::report::Backtest,
-    model::ModelError,
+    model::{Backtest, ModelError},
 };
 
 const CASES: usize = 100;

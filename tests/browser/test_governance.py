@@ -1,4 +1,4 @@
-"""An admin describes a component, tries and activates a prompt version, and records an AI incident. An auditor reads."""
+"""An admin describes a component, activates a prompt version and records an AI incident. An auditor reads."""
 
 from playwright.sync_api import expect
 from test_loop import go

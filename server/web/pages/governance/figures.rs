@@ -1,8 +1,11 @@
 //! A comparison's figures side by side, each marked where the candidate does better or worse.
 
-use crate::governance::{
-    comparisons::{Outcome, Side},
-    report::{Backtest, Breaches, Class, Figures},
+use crate::{
+    governance::{
+        comparisons::{Outcome, Side},
+        report::{Breaches, Class, Figures},
+    },
+    model::Backtest,
 };
 
 pub struct Table {
