@@ -83,7 +83,7 @@ const IOC_ENRICH: &[Parameter] = &[
 const DRAFT_RESPONSE: &[Parameter] = &[
     INCIDENT,
     needed("audience", "For", Shape::Choice(&["user", "manager", "ticket"])),
-    optional("language", "In", Shape::Choice(&["english", "french"])),
+    optional("language", "Language", Shape::Choice(&["english", "french"])),
 ];
 const SEND_MESSAGE: &[Parameter] = &[
     INCIDENT,

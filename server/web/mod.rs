@@ -12,6 +12,7 @@ mod form;
 mod gate;
 mod headers;
 mod markdown;
+mod navigation;
 mod observing;
 mod operations;
 mod pages;

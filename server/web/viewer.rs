@@ -15,6 +15,7 @@ use tower_sessions::Session;
 use super::{
     Site, csrf,
     gate::proxy::Hops,
+    navigation,
     problem::{Problem, Reply},
 };
 use crate::{
@@ -156,26 +157,15 @@ impl Viewer {
         }
         let notice = self.take(NOTICE).await?;
         let pool = &self.site.store.pool;
-        let (links, unseen) =
-            (self.links(actions::waiting(pool, &self.who).await?), inbox::unseen(pool, &self.who).await?);
+        let (waiting, unseen) = (actions::waiting(pool, &self.who).await?, inbox::unseen(pool, &self.who).await?);
         let is_halted =
             self.may(Permission::StopAutomation) && self.path != "/switches" && !stops::all(pool).await?.is_empty();
-        let shell = Shell { viewer: self, links, unseen, is_halted, model: self.site.model.status(), notice };
+        let shell = Shell { viewer: self, waiting, unseen, is_halted, model: self.site.model.status(), notice };
         fragment(&Layout { title, content: view.render()?, shell: Some(shell) })
     }
 
-    /// The first page of the navigation that they may open.
     pub fn home(&self) -> Option<&'static str> {
-        SECTIONS.iter().find(|section| self.may(section.needs)).map(|section| section.path)
-    }
-
-    fn links(&self, waiting: i64) -> Vec<Link> {
-        let link = |section: &'static Section| Link {
-            section,
-            is_current: self.path.starts_with(section.path),
-            badge: (section.path == "/actions" && waiting > 0).then_some(waiting),
-        };
-        SECTIONS.iter().filter(|section| self.may(section.needs)).map(link).collect()
+        navigation::home(&self.who)
     }
 }
 
@@ -209,7 +199,8 @@ struct Layout<'a> {
 
 struct Shell<'a> {
     viewer: &'a Viewer,
-    links: Vec<Link>,
+    /// Actions that wait for a lead.
+    waiting: i64,
     /// Notices in the inbox.
     unseen: i64,
     /// A stop switch is engaged, and they could resume it.
@@ -217,44 +208,3 @@ struct Shell<'a> {
     model: model::Status,
     notice: Option<String>,
 }
-
-struct Link {
-    section: &'static Section,
-    is_current: bool,
-    badge: Option<i64>,
-}
-
-struct Section {
-    label: &'static str,
-    path: &'static str,
-    needs: Permission,
-}
-
-const SECTIONS: &[Section] = &[
-    Section { label: "Shift", path: "/shift", needs: Permission::ReadAlerts },
-    Section { label: "Queue", path: "/queue", needs: Permission::ReadAlerts },
-    Section { label: "Incidents", path: "/incidents", needs: Permission::ReadAlerts },
-    Section { label: "Actions", path: "/actions", needs: Permission::ReadAlerts },
-    Section { label: "Copilot", path: "/copilot", needs: Permission::UseCopilot },
-    Section { label: "Tools", path: "/tools", needs: Permission::ReadAlerts },
-    Section { label: "Suppressions", path: "/suppressions", needs: Permission::ReadAlerts },
-    Section { label: "Overview", path: "/overview", needs: Permission::ReadAlerts },
-    Section { label: "Get started", path: "/start", needs: Permission::ManageSources },
-    Section { label: "Sources", path: "/sources", needs: Permission::ManageSources },
-    Section { label: "Audit log", path: "/audit", needs: Permission::ReadAudit },
-    Section { label: "Import", path: "/import", needs: Permission::ImportAlerts },
-    Section { label: "Knowledge", path: "/runbooks", needs: Permission::ReadDocuments },
-    Section { label: "Assets", path: "/assets", needs: Permission::ReadInventory },
-    Section { label: "Indicators", path: "/indicators", needs: Permission::ReadInventory },
-    Section { label: "Past verdicts", path: "/history", needs: Permission::ManageSources },
-    Section { label: "Users", path: "/users", needs: Permission::ManageUsers },
-    Section { label: "On call", path: "/on-call", needs: Permission::ManageUsers },
-    Section { label: "Connectors", path: "/connectors", needs: Permission::ManageSystem },
-    Section { label: "Policy", path: "/policy", needs: Permission::ManageSystem },
-    Section { label: "Defences", path: "/defences", needs: Permission::ManageSystem },
-    Section { label: "Governance", path: "/governance", needs: Permission::ReadGovernance },
-    Section { label: "Supervision", path: "/supervision", needs: Permission::ManageSystem },
-    Section { label: "Retention", path: "/retention", needs: Permission::ManageSystem },
-    Section { label: "Stop switches", path: "/switches", needs: Permission::StopAutomation },
-    Section { label: "System", path: "/system", needs: Permission::ManageSystem },
-];

@@ -21,12 +21,14 @@ struct Incidents<'a> {
     viewer: &'a Viewer,
     query: Query,
     incidents: Vec<Incident>,
+    has_next: bool,
 }
 
 pub async fn list(State(site): State<Site>, viewer: Viewer, Form(query): Form<Query>) -> Reply {
     let offset = i64::from(query.page) * PAGE_ROWS;
     let incidents = incidents::list(&site.store.pool, &viewer.who, query.status, offset, PAGE_ROWS).await?;
-    viewer.page("Incidents", &Incidents { viewer: &viewer, query, incidents }).await
+    let has_next = incidents::count(&site.store.pool, &viewer.who, query.status).await? > offset + PAGE_ROWS;
+    viewer.page("Incidents", &Incidents { viewer: &viewer, query, incidents, has_next }).await
 }
 
 #[derive(Deserialize)]

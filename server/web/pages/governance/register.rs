@@ -17,12 +17,7 @@ struct Register<'a> {
     viewer: &'a Viewer,
     incidents: Vec<AiIncident>,
     page: i64,
-}
-
-impl Register<'_> {
-    fn is_full(&self) -> bool {
-        self.incidents.len() as i64 == PAGE
-    }
+    has_next: bool,
 }
 
 #[derive(Deserialize)]
@@ -34,7 +29,8 @@ pub struct Which {
 pub async fn list(State(site): State<Site>, viewer: Viewer, Form(which): Form<Which>) -> Reply {
     let page = i64::from(which.page);
     let incidents = register::list(&site.store.pool, &viewer.who, page * PAGE).await?;
-    viewer.page("AI incidents", &Register { viewer: &viewer, incidents, page }).await
+    let has_next = !register::list(&site.store.pool, &viewer.who, (page + 1) * PAGE).await?.is_empty();
+    viewer.page("AI incidents", &Register { viewer: &viewer, incidents, page, has_next }).await
 }
 
 #[derive(Template)]
