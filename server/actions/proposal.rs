@@ -113,7 +113,9 @@ impl Actions<'_> {
             .map(|(kind, name, _)| targets::assess(&surroundings.inventory, *kind, name, &[]))
             .collect_vec();
         let duration = it.minutes.map(|minutes| TimeDelta::minutes(minutes.into()));
-        let checks = Containment { measure: it.measure, duration, targets: &assessed }.checks(&policy);
+        let host = targets::assess_host(&surroundings.inventory, it.measure, &it.detail);
+        let checks =
+            Containment { measure: it.measure, duration, targets: &assessed, host: host.as_ref() }.checks(&policy);
         if let Some(objection) = checks.into_iter().find_map(|check| check.objection) {
             return Err(Error::Forbidden(objection));
         }

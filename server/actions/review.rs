@@ -44,6 +44,8 @@ pub struct Outlook {
 /// All that an approval rests on but the targets' state.
 pub struct Terms {
     pub assessed: Vec<Target>,
+    /// Of a block on a host.
+    pub host: Option<Target>,
     pub checks: Vec<Check>,
     pub decision: Result<Permit, String>,
     pub lifetime: chrono::TimeDelta,
@@ -63,7 +65,13 @@ impl Review {
 
     /// The names that the lead must type.
     pub fn production(&self) -> Vec<&str> {
-        self.terms.assessed.iter().filter(|target| target.is_production).map(|target| target.name.as_str()).collect()
+        self.terms
+            .assessed
+            .iter()
+            .chain(&self.terms.host)
+            .filter(|target| target.is_production)
+            .map(|target| target.name.as_str())
+            .collect()
     }
 
     pub(super) fn states(&self) -> Vec<&State> {
@@ -131,9 +139,11 @@ pub(super) async fn terms(
         targets::assess(&surroundings.inventory, step.kind, &step.target, aliases)
     };
     let assessed = action.steps.iter().zip(aliases).map(assess).collect_vec();
-    let containment = Containment { measure: action.measure, duration: action.duration(), targets: &assessed };
+    let host = targets::assess_host(&surroundings.inventory, action.measure, &action.detail);
+    let containment =
+        Containment { measure: action.measure, duration: action.duration(), targets: &assessed, host: host.as_ref() };
 
-    let targets = assessed.iter().map(|target| (&target.name, target.is_production)).collect_vec();
+    let targets = assessed.iter().chain(&host).map(|target| (&target.name, target.is_production)).collect_vec();
     let what = (action.id, action.measure, targets, action.minutes, &action.detail, action.assignee);
     let through = (connector.id, connector.revision, &connector.settings);
     Ok(Terms {
@@ -147,6 +157,7 @@ pub(super) async fn terms(
         lifetime: current.policy.proposal_lifetime(),
         digest: text::digest(serde_json::to_vec(&(what, through, current.version))?),
         assessed,
+        host,
         relation,
     })
 }

@@ -8,7 +8,7 @@ use super::Step;
 use crate::{
     assets::inventory::{Asset, Inventory},
     audit::Store,
-    domain::{Actor, Entity, EntityKind, Origin, Result, Role, text},
+    domain::{Actor, Entity, EntityKind, Measure, Origin, Result, Role, text},
     incidents::entity_history,
     policy::containment::{Target, overlap},
 };
@@ -63,6 +63,11 @@ pub(super) fn assess(inventory: &Inventory, kind: EntityKind, target: &str, alia
     }
 }
 
+/// `detail` is the action's, which for a block on a host names the host.
+pub(super) fn assess_host(inventory: &Inventory, measure: Measure, detail: &str) -> Option<Target> {
+    (measure == Measure::BlockOnHost).then(|| assess(inventory, EntityKind::Host, detail, &[]))
+}
+
 pub(super) async fn radius(store: &Store, inventory: &Inventory, who: &Actor, step: &Step) -> Result<Radius> {
     let mut radius = Radius::default();
     if step.provenance.origin == Origin::Text {
@@ -71,10 +76,7 @@ pub(super) async fn radius(store: &Store, inventory: &Inventory, who: &Actor, st
     radius.warnings.extend(disguise(&step.target));
     let Some(entity) = Entity::new(step.kind, &step.target, Role::Target) else { return Ok(radius) };
     radius.asset = inventory.find(&entity).cloned();
-    let companions = entity_history::companions(&mut *store.pool.acquire().await?, who, &entity).await?;
-    let is_a_party = |it: &Entity| matches!(it.kind, EntityKind::Account | EntityKind::Host | EntityKind::Ip);
-    radius.seen_with =
-        companions.into_iter().map(|(it, _)| it).filter(|it| is_a_party(it) && !it.is_attacker_writable()).collect();
+    radius.seen_with = entity_history::parties(&mut *store.pool.acquire().await?, who, &entity).await?;
 
     if entity.kind == EntityKind::Ip && inventory.owns(&entity) {
         let users = radius.seen_with.iter().filter(|it| it.kind == EntityKind::Account).count();

@@ -7,7 +7,7 @@ use sqlx::{PgConnection, types::Json};
 use super::Status;
 use crate::{
     audit::Store,
-    domain::{Actor, Entity, GroupId, IncidentId, Permission, Result, Role, Severity, Timestamp, Verdict},
+    domain::{Actor, Entity, EntityKind, GroupId, IncidentId, Permission, Result, Role, Severity, Timestamp, Verdict},
 };
 
 pub const PAGE_ROWS: i64 = 50;
@@ -71,14 +71,16 @@ pub async fn of(store: &Store, who: &Actor, entity: &Entity, page: u32) -> Resul
     Ok(History {
         appearances: appearances(&mut db, entity, &survey.page).await?,
         incidents: incidents(&mut db, who, entity, &survey.incidents).await?,
-        companions: companions_in(&mut db, entity, &survey.recent).await?,
+        companions: companions(&mut db, entity, &survey.recent, EntityKind::ALL).await?,
         totals: survey.totals,
     })
 }
 
-pub async fn companions(db: &mut PgConnection, who: &Actor, entity: &Entity) -> Result<Vec<(Entity, i64)>> {
+/// The accounts, hosts and addresses that sensors saw with it, however many files and processes they saw too.
+pub async fn parties(db: &mut PgConnection, who: &Actor, entity: &Entity) -> Result<Vec<Entity>> {
     let recent = survey(db, who, entity, 0).await?.recent;
-    companions_in(db, entity, &recent).await
+    let parties = companions(db, entity, &recent, &[EntityKind::Account, EntityKind::Host, EntityKind::Ip]).await?;
+    Ok(parties.into_iter().map(|(party, _)| party).filter(|party| !party.is_attacker_writable()).collect())
 }
 
 async fn survey(db: &mut PgConnection, who: &Actor, entity: &Entity, page: u32) -> Result<Survey> {
@@ -149,16 +151,23 @@ async fn incidents(db: &mut PgConnection, who: &Actor, entity: &Entity, of_group
     Ok(incidents.fetch_all(db).await?)
 }
 
-async fn companions_in(db: &mut PgConnection, entity: &Entity, groups: &[i64]) -> Result<Vec<(Entity, i64)>> {
+async fn companions(
+    db: &mut PgConnection,
+    entity: &Entity,
+    groups: &[i64],
+    kinds: &[EntityKind],
+) -> Result<Vec<(Entity, i64)>> {
     let rows = sqlx::query!(
         r#"select kind, value, max(origin) as "origin!", count(*) as "groups!"
            from (select kind, value, max(origin) as origin from sightings where group_id = any ($3)
                  group by group_id, kind, value) as in_each
-           where (kind, value) <> ($1, $2) group by kind, value order by 3 desc, 4 desc, value limit $4"#,
+           where (kind, value) <> ($1, $2) and kind = any ($5)
+           group by kind, value order by 3 desc, 4 desc, value limit $4"#,
         entity.kind as _,
         entity.value,
         groups,
         MOST_COMPANIONS,
+        kinds as _,
     );
     let companions = rows.fetch_all(db).await?.into_iter().map(|row| {
         (Entity { kind: row.kind, value: row.value, origin: row.origin, role: Role::Related, field: None }, row.groups)

@@ -34,6 +34,8 @@ pub struct Containment<'a> {
     pub measure: Measure,
     pub duration: Option<TimeDelta>,
     pub targets: &'a [Target],
+    /// The host whose own firewall is to change. The rules for a target hold for it too.
+    pub host: Option<&'a Target>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -81,7 +83,7 @@ impl Containment<'_> {
         };
         let any = |name, objection: &dyn Fn(&Target) -> Option<String>| Check {
             name,
-            objection: self.targets.iter().find_map(objection),
+            objection: self.targets.iter().chain(self.host).find_map(objection),
         };
         let protection =
             |it: &Target| Some(format!("{} touches {}, a protected asset.", it.name, it.protected_by.as_ref()?));
@@ -177,8 +179,12 @@ mod tests {
     }
 
     fn block(policy: &str, target: Target, approver: &Actor, relation: Relation) -> Result<Permit, String> {
-        let containment =
-            Containment { measure: Measure::BlockAddress, duration: Some(TimeDelta::hours(1)), targets: &[target] };
+        let containment = Containment {
+            measure: Measure::BlockAddress,
+            duration: Some(TimeDelta::hours(1)),
+            targets: &[target],
+            host: None,
+        };
         decide(&Policy::parse(policy).unwrap(), &containment, approver, relation)
     }
 
