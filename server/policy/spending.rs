@@ -13,6 +13,7 @@ pub enum Meter {
     Requests,
     Tokens,
     Calls(Tool),
+    DeniedCalls,
 }
 
 impl std::fmt::Display for Meter {
@@ -21,6 +22,7 @@ impl std::fmt::Display for Meter {
             Self::Requests => f.write_str("requests"),
             Self::Tokens => f.write_str("tokens"),
             Self::Calls(tool) => write!(f, "calls of {tool}"),
+            Self::DeniedCalls => f.write_str("denied calls"),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What can people and the copilot look up or do? Forms, the API and the model all come through [`Toolbox::call`].
 
+mod calls;
 mod documents;
 mod drafts;
 mod enrichment;
@@ -9,8 +10,9 @@ mod siem;
 mod tickets;
 mod writing;
 
+pub use calls::Pending;
 pub use findings::{Draft, Findings, Inputs, Row};
-pub use gate::{Caller, Offered, Outcome, Pending};
+pub use gate::{Caller, Offered, Outcome};
 
 use crate::{
     assets::Assets,
