@@ -27,14 +27,20 @@ pub fn outline(bytes: &[u8]) -> Result<Outline> {
         io::read_to_string(ZipArchive::new(Cursor::new(bytes))?.by_name("word/document.xml")?.take(MAX_XML_BYTES))?;
     ensure!((xml.len() as u64) < MAX_XML_BYTES, "it unpacks to more than {} MiB", MAX_XML_BYTES >> 20);
     let (mut reader, mut outline, mut paragraph) = (Reader::from_str(&xml), Outline::default(), Paragraph::default());
-    let (mut is_text, mut is_hidden) = (false, false);
+    let (mut is_text, mut is_hidden, mut open_rows) = (false, false, 0_u32);
     loop {
         let text = if is_hidden { &mut paragraph.hidden } else { &mut paragraph.text };
         match reader.read_event()? {
+            Event::Start(tag) if tag.local_name().as_ref() == "tr" => open_rows += 1,
+            Event::End(tag) if tag.local_name().as_ref() == "tr" => {
+                open_rows -= 1;
+                outline.end_block();
+            }
             Event::Start(tag) | Event::Empty(tag) => match tag.local_name().as_ref() {
                 "r" => is_hidden = false,
                 "vanish" => is_hidden = !matches!(value(&tag)?.as_str(), "0" | "false"),
                 "t" => is_text = true,
+                "tc" => outline.start_cell(),
                 "tab" | "br" => text.push(' '),
                 "pStyle" => paragraph.style = value(&tag)?.to_lowercase(),
                 "numPr" => paragraph.is_item = true,
@@ -42,7 +48,9 @@ pub fn outline(bytes: &[u8]) -> Result<Outline> {
             },
             Event::Text(content) if is_text => *text += &content,
             Event::GeneralRef(name) if is_text => *text += &unescape(&format!("&{};", &*name))?,
-            Event::End(tag) if tag.local_name().as_ref() == "p" => std::mem::take(&mut paragraph).end(&mut outline),
+            Event::End(tag) if tag.local_name().as_ref() == "p" => {
+                std::mem::take(&mut paragraph).end(&mut outline, open_rows > 0)
+            }
             Event::End(_) => is_text = false,
             Event::Eof => return Ok(outline.finish()),
             _ => {}
@@ -55,7 +63,7 @@ fn value(tag: &BytesStart) -> Result<String> {
 }
 
 impl Paragraph {
-    fn end(self, outline: &mut Outline) {
+    fn end(self, outline: &mut Outline, is_in_row: bool) {
         outline.hide(&self.hidden);
         // Word names its styles in the author's language.
         if ["heading", "title", "titre"].iter().any(|name| self.style.starts_with(name)) {
@@ -64,7 +72,7 @@ impl Paragraph {
             outline.end_heading(!self.style.ends_with(|c| ('2'..='9').contains(&c)));
         } else if !self.text.trim().is_empty() {
             outline.push(&format!("{}{}", if self.is_item { "• " } else { "" }, self.text));
-            outline.end_block();
+            if is_in_row { outline.push(" ") } else { outline.end_block() }
         }
     }
 }

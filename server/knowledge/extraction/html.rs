@@ -43,6 +43,7 @@ fn visit(outline: &mut Outline, element: ElementRef, is_preformatted: bool) {
     let is_in_item = element.parent().and_then(ElementRef::wrap).is_some_and(|it| it.value().name() == "li");
     match name {
         _ if is_heading => outline.end_section(),
+        "td" | "th" => outline.start_cell(),
         "p" if is_in_item => {}
         _ if BLOCKS.contains(&name) => outline.end_block(),
         _ => {}
@@ -61,7 +62,6 @@ fn visit(outline: &mut Outline, element: ElementRef, is_preformatted: bool) {
     }
     match name {
         _ if is_heading => outline.end_heading(name == "h1"),
-        "td" | "th" => outline.push("  "),
         _ if BLOCKS.contains(&name) => outline.end_block(),
         _ => {}
     }

@@ -32,7 +32,7 @@ pub fn outline(markdown: &str) -> Outline {
             Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::CodeBlock | TagEnd::TableHead | TagEnd::TableRow) => {
                 outline.end_block();
             }
-            Event::End(TagEnd::TableCell) => outline.push("  "),
+            Event::Start(Tag::TableCell) => outline.start_cell(),
             Event::Text(text) if is_unseen => outline.hide(&text),
             Event::Text(text) | Event::Code(text) => outline.push(&text),
             Event::SoftBreak | Event::HardBreak => outline.push(" "),

@@ -66,6 +66,9 @@ impl Format {
             Self::Html => html::outline(&decode(bytes)?),
             Self::Pdf => plain::of_pdf(bytes)?,
             Self::Docx => docx::outline(bytes).map_err(|error| format!("is not a readable DOCX file: {error:#}"))?,
+            Self::Mail if bytes.contains(&b'\r') && !bytes.contains(&b'\n') => {
+                return Err("ends its lines with a carriage return alone. Save it again from a mail client".into());
+            }
             Self::Mail => mail::outline(bytes).ok_or("is not an e-mail: it has no headers")?,
         };
         if outline.bytes() > MAX_TEXT_BYTES {

@@ -49,6 +49,15 @@ impl Outline {
         }
     }
 
+    /// A table's row is one line, with a bar between its cells.
+    pub fn start_cell(&mut self) {
+        let text = &mut self.current.text;
+        text.truncate(text.trim_end_matches(' ').len());
+        if !text.is_empty() && !text.ends_with('\n') {
+            text.push_str(" | ");
+        }
+    }
+
     pub fn hide(&mut self, text: &str) {
         if !text.trim().is_empty() {
             self.hidden += &format!("{}\n\n", storable(text.trim()));

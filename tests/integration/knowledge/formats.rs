@@ -39,17 +39,32 @@ fn pdf(content: &str) -> Vec<u8> {
 }
 
 fn docx(seen: &str, hidden: &str) -> Vec<u8> {
+    docx_of(&format!(
+        r#"<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr><w:r><w:t>Lost laptop</w:t></w:r></w:p>
+           <w:p><w:r><w:t>{seen}</w:t></w:r><w:r><w:rPr><w:vanish/></w:rPr><w:t>{hidden}</w:t></w:r></w:p>"#
+    ))
+}
+
+fn docx_of(body: &str) -> Vec<u8> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     archive.start_file("word/document.xml", SimpleFileOptions::default()).unwrap();
-    write!(
-        archive,
-        r#"<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body>
-           <w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr><w:r><w:t>Lost laptop</w:t></w:r></w:p>
-           <w:p><w:r><w:t>{seen}</w:t></w:r><w:r><w:rPr><w:vanish/></w:rPr><w:t>{hidden}</w:t></w:r></w:p>
-           </w:body></w:document>"#
-    )
-    .unwrap();
+    let namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main";
+    write!(archive, r#"<w:document xmlns:w="{namespace}"><w:body>{body}</w:body></w:document>"#).unwrap();
     archive.finish().unwrap().into_inner()
+}
+
+#[tokio::test]
+async fn a_table_reads_the_same_in_every_format() {
+    let rows = "<tr><td>Severity</td><td>Call</td></tr><tr><td>High</td><td>The lead</td></tr>";
+    let in_word = rows.replace("tr>", "w:tr>").replace("<td>", "<w:tc><w:p><w:r><w:t>");
+    for (name, bytes) in [
+        ("a.md", "| Severity | Call |\n|---|---|\n| High | The lead |\n".into()),
+        ("a.html", format!("<table>{}</table>", rows.replace("><", ">\n  <")).into()),
+        ("a.docx", docx_of(&format!("<w:tbl>{}</w:tbl>", in_word.replace("</td>", "</w:t></w:r></w:p></w:tc>")))),
+    ] {
+        let outline = Extractor(PROGRAM.into()).read(name, bytes).await.unwrap().outline;
+        assert_eq!(outline.text(), "Severity | Call\nHigh | The lead", "{name}");
+    }
 }
 
 #[tokio::test]
@@ -104,6 +119,7 @@ async fn a_file_that_cannot_be_read_says_why() {
         ("cut.pdf", pdf("BT ET")[..90].to_vec(), "not a readable PDF"),
         ("cut.docx", docx("Text", "")[..60].to_vec(), "not a readable DOCX"),
         ("note.eml", b"No headers here".to_vec(), "not an e-mail"),
+        ("old.eml", b"From: ana@corp.example\rSubject: Hi\r\rHello\r".to_vec(), "carriage return alone"),
         ("latin.txt", b"caf\xe9".to_vec(), "UTF-8"),
         ("tool.exe", b"MZ".to_vec(), "not of a kind"),
         ("huge.txt", vec![b'a'; MAX_FILE_BYTES + 1], "larger than"),
