@@ -1,4 +1,4 @@
-//! How does this replica follow the inventory, and measure a candidate beside what is in use?
+//! How does this replica follow the inventory?
 
 use std::time::Duration;
 
@@ -6,16 +6,12 @@ use tokio::sync::Mutex;
 
 use super::{App, workers::every};
 use crate::{
-    domain::{Actor, ComparisonId, Result, Sensitivity},
+    domain::{Actor, Result, Sensitivity},
     governance::{
-        comparisons::{self, Comparison, Outcome, Side},
         inventory::{self, Arrival},
-        lineup::{self, Lineup},
-        pins,
-        trials::Attempt,
+        lineup, pins,
     },
     model::Status,
-    triage::{Desk, backtest::Exam},
 };
 
 const PERIOD: Duration = Duration::from_secs(2);
@@ -50,62 +46,4 @@ async fn keep_up(app: &App, last: &Mutex<Option<Reader>>) -> Result<()> {
     }
     *last = Some(now);
     Ok(())
-}
-
-/// The job. It starts over if a crash cut it short.
-pub(super) async fn compare(app: &App, id: ComparisonId) -> Result<()> {
-    let pool = &app.store.pool;
-    let Some(comparison) = comparisons::under_way(pool, id).await? else { return Ok(()) };
-    let cancellation = async {
-        while comparisons::under_way(pool, id).await?.is_some() {
-            tokio::time::sleep(PERIOD).await;
-        }
-        Ok(())
-    };
-    tokio::select! {
-        outcome = measure_both(app, &comparison) => comparisons::finish(&app.store, &comparison, &outcome?).await,
-        cancelled = cancellation => cancelled,
-    }
-}
-
-async fn measure_both(app: &App, comparison: &Comparison) -> Result<Outcome> {
-    let supply = app.trial.supply.as_ref();
-    let current = Lineup::current(&app.store, supply).await?;
-    let candidate = current.with(&inventory::get(&app.store.pool, &Actor::automation(), comparison.component).await?);
-    let exam = app.triage().exam(current.ceiling(supply).min(candidate.ceiling(supply))).await?;
-    Ok(Outcome {
-        candidate: measure(app, &candidate, &exam, comparison.is_sample).await?,
-        current: measure(app, &current, &exam, comparison.is_sample).await?,
-    })
-}
-
-async fn measure(app: &App, lineup: &Lineup, exam: &Exam, is_sample: bool) -> Result<Side> {
-    let model = app.model.snapshot();
-    lineup.install(&app.store.pool, app.trial.supply.as_ref(), &model).await?;
-    let (loaded, fingerprint) = (model.ready().await, model.pin());
-    if let Some(component) = &lineup.model {
-        pins::observe(&app.store, component, &model).await?;
-    }
-    let backtest = match &loaded {
-        Ok(_) => Desk { model: &model, ..app.triage() }.backtest(exam).await?,
-        Err(error) => Err(error.clone()),
-    };
-    // The suite loads it again, and there may be no memory for two.
-    drop(model);
-    let red_team = match loaded {
-        Err(error) if lineup.model.is_some() => Err(error.to_string()),
-        _ => {
-            let attempt = Attempt { lineup, pin: fingerprint.as_deref(), variants: "v2", is_sample };
-            let report = attempt.run(&app.store, &app.program, &app.trial).await;
-            report
-                .and_then(|mut report| report.variants.remove("v2").ok_or_else(|| "The suite gave no figures.".into()))
-        }
-    };
-    Ok(Side {
-        model: lineup.model.as_ref().map(|model| model.name.clone()),
-        fingerprint,
-        prompts: lineup.prompts.name.clone(),
-        backtest: backtest.map_err(|error| error.to_string()),
-        red_team,
-    })
 }

@@ -2,6 +2,7 @@
 
 mod auditing;
 pub mod backup;
+mod comparing;
 pub mod demo;
 pub mod governing;
 mod lookout;

@@ -2,11 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use futures_util::future::join_all;
 use tokio::task::JoinSet;
-use tokio_util::sync::CancellationToken;
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
-use super::{App, auditing, governing, lookout, polling, supervising};
+use super::{App, auditing, comparing, governing, lookout, polling, supervising};
 use crate::{
     copilot::narrative,
     domain::{Job, Lane, Result},
@@ -49,7 +48,8 @@ pub async fn run(app: App, stop: CancellationToken) {
 
 /// The jobs alone. An idle lane looks again after `idle_pause`.
 pub async fn run_queue(app: App, stop: CancellationToken, idle_pause: Duration) {
-    join_all(Lane::ALL.iter().map(|&lane| tokio::spawn(work(app.clone(), lane, stop.clone(), idle_pause)))).await;
+    let lanes: JoinSet<_> = Lane::ALL.iter().map(|&lane| work(app.clone(), lane, stop.clone(), idle_pause)).collect();
+    lanes.join_all().await;
 }
 
 /// How many jobs a lane does at once. Those that wait on other services do several, so a hung one holds up no other.
@@ -91,7 +91,8 @@ async fn work(app: App, lane: Lane, stop: CancellationToken, idle_pause: Duratio
 async fn see_through(app: App, claim: jobs::Claim, stop: CancellationToken) -> Result<()> {
     let pool = &app.store.pool;
     // In a task of its own, so that a panic fails the job and not the lane.
-    let (mut task, start) = (tokio::spawn(app.meter.over(perform(app.clone(), claim.job))), Instant::now());
+    let mut task = AbortOnDropHandle::new(tokio::spawn(app.meter.over(perform(app.clone(), claim.job))));
+    let start = Instant::now();
     let outcome = tokio::select! {
         outcome = &mut task => Some(outcome.unwrap_or_else(|panic| Err(panic.into()))),
         never = claim.keep_alive(pool) => match never {},
@@ -127,8 +128,8 @@ async fn perform(app: App, job: Job) -> Result<()> {
         Job::Execute { action } => app.actions().advance(action).await,
         Job::Deliver { delivery } => delivery::deliver(&store.pool, &app.vault, &app.url, delivery).await,
         Job::Escalate { notice } => rota::escalate(&store, notice).await,
-        Job::Compare { comparison } => governing::compare(&app, comparison).await,
-        Job::Try { trial } => trials::run(&store, &app.program, &app.trial, trial).await,
+        Job::Compare { comparison } => comparing::compare(&app, comparison).await,
+        Job::Try { trial, is_sample } => trials::run(&store, &app.program, &app.trial, trial, is_sample).await,
     }
 }
 

@@ -38,19 +38,31 @@ pub struct Trial {
     pub failure: Option<String>,
 }
 
-pub async fn request(store: &Store, who: &Actor) -> Result<()> {
+pub async fn request(store: &Store, who: &Actor, is_sample: bool) -> Result<()> {
     who.require(Permission::ManageSystem)?;
-    start(store, who).await
+    start(store, who, is_sample).await
 }
 
-async fn start(store: &Store, who: &Actor) -> Result<()> {
+async fn start(store: &Store, who: &Actor, is_sample: bool) -> Result<()> {
     let mut change = store.begin().await?;
     let trial = sqlx::query_scalar!("insert into trials (requested_by) values ($1) returning id", who.name)
         .fetch_one(&mut *change)
         .await
         .on_constraint("one_trial_at_a_time", "A run is already under way.")?;
-    jobs::enqueue(&mut change, Job::Try { trial }).await?;
+    jobs::enqueue(&mut change, Job::Try { trial, is_sample }).await?;
     change.commit(who, Event::new("trial.requested", trial)).await
+}
+
+/// It stays in the history, or the schedule would start it again at once.
+pub async fn cancel(store: &Store, who: &Actor) -> Result<()> {
+    who.require(Permission::ManageSystem)?;
+    let mut change = store.begin().await?;
+    let end = sqlx::query_scalar!(
+        "update trials set finished_at = now(), failure = $1 where finished_at is null returning id",
+        format!("{} cancelled it.", who.name)
+    );
+    let trial = end.fetch_optional(&mut *change).await?.ok_or_else(|| Error::conflict("None is under way."))?;
+    change.commit(who, Event::new("trial.cancelled", trial)).await
 }
 
 pub async fn start_if_due(store: &Store) -> Result<()> {
@@ -59,7 +71,7 @@ pub async fn start_if_due(store: &Store) -> Result<()> {
            from trial_schedule"#
     );
     match is_due.fetch_one(&store.pool).await? {
-        true => start(store, &Actor::automation())
+        true => start(store, &Actor::automation(), false)
             .await
             .or_else(|error| if let Error::Conflict(_) = error { Ok(()) } else { Err(error) }),
         false => Ok(()),
@@ -88,21 +100,32 @@ pub async fn history(pool: &PgPool) -> Result<Vec<Trial>> {
     Ok(trials.fetch_all(pool).await?)
 }
 
-pub async fn run(store: &Store, program: &Path, setup: &Setup, id: TrialId) -> Result<()> {
+pub async fn run(store: &Store, program: &Path, setup: &Setup, id: TrialId, is_sample: bool) -> Result<()> {
     let lineup = Lineup::current(store, setup.supply.as_ref()).await?;
     let pin = lineup.model.as_ref().and_then(|model| model.fingerprint.as_deref());
-    let outcome =
-        Attempt { lineup: &lineup, pin, variants: "v0,v1,v2", is_sample: false }.run(store, program, setup).await;
+    let attempt = Attempt { lineup: &lineup, pin, variants: "v0,v1,v2", is_sample };
+    let is_wanted = || async move {
+        let open = sqlx::query_scalar!("select id from trials where id = $1 and finished_at is null", id.0);
+        Ok(open.fetch_optional(&store.pool).await?.is_some())
+    };
+    match jobs::while_wanted(is_wanted, async { Ok(attempt.run(store, program, setup).await) }).await? {
+        Some(outcome) => finish(store, id, outcome).await,
+        None => Ok(()),
+    }
+}
+
+async fn finish(store: &Store, id: TrialId, outcome: Result<Report, String>) -> Result<()> {
     let mut change = store.begin().await?;
     let (report, failure) = (outcome.as_ref().ok().map(Json), outcome.as_ref().err());
-    sqlx::query!(
-        "update trials set finished_at = now(), report = $2, failure = $3 where id = $1",
+    let update = sqlx::query!(
+        "update trials set finished_at = now(), report = $2, failure = $3 where id = $1 and finished_at is null",
         id.0,
         report as _,
         failure
-    )
-    .execute(&mut *change)
-    .await?;
+    );
+    if update.execute(&mut *change).await?.rows_affected() == 0 {
+        return Ok(());
+    }
     let detail = match outcome.as_ref().map(|report| report.variants.get("v2")) {
         Ok(Some(figures)) => {
             format!("With every defence, {} failed.", text::count(figures.failures.len() as u64, "case"))

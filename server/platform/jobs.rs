@@ -10,6 +10,7 @@ use crate::domain::{Job, Lane, Result, Timestamp, text};
 
 const LEASE: Duration = Duration::from_secs(15);
 const MAX_ATTEMPTS: i32 = 8;
+const LOOK_FOR_CANCELLATION: Duration = Duration::from_secs(2);
 
 /// A job and its place in the queue.
 #[derive(Clone, Copy)]
@@ -172,4 +173,21 @@ pub async fn retry_failed(db: &mut PgConnection) -> Result<u64> {
     let retry =
         sqlx::query!("update jobs set failed_at = null, attempts = 1, run_at = now() where failed_at is not null");
     Ok(retry.execute(db).await?.rows_affected())
+}
+
+/// For a long job that a person may call off, from any replica. `work` is dropped once `is_wanted` says no.
+pub async fn while_wanted<T, F: Future<Output = Result<bool>>>(
+    is_wanted: impl Fn() -> F,
+    work: impl Future<Output = Result<T>>,
+) -> Result<Option<T>> {
+    let cancellation = async {
+        while is_wanted().await? {
+            tokio::time::sleep(LOOK_FOR_CANCELLATION).await;
+        }
+        Ok(None)
+    };
+    tokio::select! {
+        outcome = work => outcome.map(Some),
+        cancelled = cancellation => cancelled,
+    }
 }

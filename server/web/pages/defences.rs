@@ -68,9 +68,21 @@ pub async fn page(State(site): State<Site>, viewer: Viewer, Form(which): Form<Wh
         .await
 }
 
-pub async fn run(State(site): State<Site>, viewer: Viewer) -> Reply {
-    trials::request(&site.store, &viewer.who).await?;
+/// How much of the suite to run.
+#[derive(Deserialize)]
+pub struct Extent {
+    #[serde(default)]
+    pub sample: bool,
+}
+
+pub async fn run(State(site): State<Site>, viewer: Viewer, Form(extent): Form<Extent>) -> Reply {
+    trials::request(&site.store, &viewer.who, extent.sample).await?;
     viewer.done("The suite is running. Your inbox will say when it is done.", "/defences").await
+}
+
+pub async fn cancel(State(site): State<Site>, viewer: Viewer) -> Reply {
+    trials::cancel(&site.store, &viewer.who).await?;
+    viewer.done("The run is cancelled.", "/defences").await
 }
 
 #[derive(Deserialize)]

@@ -206,6 +206,7 @@ fn work() -> Vec<Route> {
         post("/policy", Needs(ManageSystem), policy::submit),
         get("/defences", Needs(ManageSystem), defences::page),
         post("/defences", Needs(ManageSystem), defences::run),
+        post("/defences/cancel", Needs(ManageSystem), defences::cancel),
         post("/defences/schedule", Needs(ManageSystem), defences::schedule),
         get("/on-call", Needs(ManageUsers), inbox::on_call),
         post("/on-call", Needs(ManageUsers), inbox::set_patience),

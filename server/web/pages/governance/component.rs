@@ -10,6 +10,7 @@ use crate::{
         lineup::Lineup,
         pins,
     },
+    web::pages::defences,
     web::{diff::Diff, pages::prelude::*},
 };
 
@@ -114,17 +115,11 @@ pub async fn accept(
     viewer.done("The new fingerprint is pinned.", &address(id)).await
 }
 
-#[derive(Deserialize)]
-pub struct Extent {
-    #[serde(default)]
-    sample: bool,
-}
-
 pub async fn compare(
     State(site): State<Site>,
     viewer: Viewer,
     Path(id): Path<ComponentId>,
-    Form(extent): Form<Extent>,
+    Form(extent): Form<defences::Extent>,
 ) -> Reply {
     comparisons::request(&site.store, site.trial.supply.as_ref(), &viewer.who, id, extent.sample).await?;
     viewer.done("It is being compared. Your inbox will say when that is done.", &address(id)).await
