@@ -1,5 +1,7 @@
 //! Which runbook passage goes with a group?
 
+use std::collections::{HashMap, hash_map::Entry};
+
 use crate::{
     alerts::{
         group::Group,
@@ -26,12 +28,20 @@ pub(super) async fn passage_for(
 /// Keeps the rest of each suggestion, so the model is not asked again.
 pub async fn match_all(store: &Store, assets: &Assets, index: &Index) -> Result<()> {
     let surroundings = assets.current(&mut *store.pool.acquire().await?).await?;
+    // A search embeds its question, and one rule's groups all ask the same.
+    let mut by_subject = HashMap::new();
     for ids in storage::unclosed(&store.pool).await?.chunks(500) {
         let groups = storage::load_outlines(&mut *store.pool.acquire().await?, ids).await?;
         let mut passages = Vec::new();
         for Stored { group, sensitivity, .. } in groups {
-            let passage = passage_for(store, index, &surroundings, &group, sensitivity).await?;
-            passages.push((group.id, passage.map(|passage| passage.id)));
+            let passage = match by_subject.entry((sensitivity, group.title.clone(), group.techniques.clone())) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => {
+                    let found = passage_for(store, index, &surroundings, &group, sensitivity).await?;
+                    *new.insert(found.map(|passage| passage.id))
+                }
+            };
+            passages.push((group.id, passage));
         }
         ranking::save_passages(store, passages).await?;
     }
