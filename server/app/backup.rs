@@ -16,7 +16,7 @@ use tempfile::{NamedTempFile, TempDir};
 use crate::{
     actions,
     audit::{self, Event, Store, Verification},
-    domain::{Actor, Timestamp},
+    domain::{Actor, Timestamp, text},
     platform::{DataDir, Database, database},
     policy::stops::{self, Switch},
 };
@@ -142,7 +142,7 @@ async fn disarm(store: &Store, made_at: Timestamp) -> Result<usize> {
     sqlx::query!("delete from jobs where lane = 'notification'").execute(&mut *change).await?;
     sqlx::query!("update user_sessions set ended_at = now() where ended_at is null").execute(&mut *change).await?;
     change.commit(&operator, Event::new("backup.restored", "database").with("made_at", made_at)).await?;
-    let reason = format!("Restored from a backup of {}", made_at.format("%Y-%m-%d %H:%M UTC"));
+    let reason = format!("Restored from a backup of {}", text::minute(made_at));
     stops::engage(store, &operator, Switch::Automation, &reason).await?;
     Ok(actions::void_after_restore(store, &operator).await?)
 }

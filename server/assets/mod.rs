@@ -1,6 +1,7 @@
 //! What does the organisation own, and what is known of how attacks unfold?
 
 pub mod attack;
+pub mod attack_bundle;
 pub mod indicators;
 pub mod inventory;
 pub mod inventory_csv;

@@ -7,10 +7,10 @@ use std::{fs, io, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Keyring, Link, Row, Store, chain::Walk, keyring::Signed, keys::write_durably, verify::Evidence};
+use super::{Keyring, Link, Row, Store, chain::Walk, keyring::Signed, verify::Evidence};
 use crate::{
     domain::{Result, Timestamp},
-    platform::database,
+    platform::{database, write_durably},
 };
 
 const FOLDER: &str = "checkpoints";

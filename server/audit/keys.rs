@@ -4,8 +4,7 @@
 //! so that a rotation reaches every running replica.
 
 use std::{
-    fs::{self, File},
-    io::{self, Write},
+    fs, io,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
 };
@@ -17,7 +16,7 @@ use super::{
     keyring::{self, Keyring},
     masking::Masker,
 };
-use crate::platform::DataDir;
+use crate::platform::{DataDir, write_durably};
 
 /// The seed in hex, then on a second line its endorsement, if it has one.
 const PRIVATE: &str = "audit.key";
@@ -42,7 +41,7 @@ pub struct Key {
 
 impl Keys {
     pub fn open(data_dir: &DataDir, chain_has_begun: bool) -> Result<Self> {
-        let (folder, _lock) = lock(data_dir)?;
+        let (folder, _lock) = data_dir.lock_keys()?;
         let path = folder.join(PRIVATE);
         if !path.exists() {
             ensure!(
@@ -68,7 +67,7 @@ impl Keys {
 
     /// Puts a new key in the present one's place, which is gone for good.
     pub fn replace(data_dir: &DataDir, endorser: Option<&Key>) -> Result<()> {
-        let (folder, _lock) = lock(data_dir)?;
+        let (folder, _lock) = data_dir.lock_keys()?;
         generate(&folder, endorser)
     }
 
@@ -110,12 +109,6 @@ fn handing_over_to(id: &str) -> Vec<u8> {
     format!("the next audit key is {id}").into_bytes()
 }
 
-fn lock(data_dir: &DataDir) -> Result<(PathBuf, File)> {
-    let (folder, lock) = (data_dir.private_folder("keys")?, data_dir.lock_file("keys")?);
-    lock.lock()?;
-    Ok((folder, lock))
-}
-
 /// The public half is written first, so that nothing is ever signed that a reader of the folder cannot check.
 fn generate(folder: &Path, endorser: Option<&Key>) -> Result<()> {
     let (seed, mut ring) = (rand::random::<[u8; 32]>(), read_ring(folder)?);
@@ -136,14 +129,4 @@ fn read_ring(folder: &Path) -> Result<Keyring> {
 
 fn secret(file: &str) -> Option<[u8; 32]> {
     hex::decode(file.split_whitespace().next()?).ok()?.try_into().ok()
-}
-
-/// After a crash or a power cut, the file is whole or as it was before.
-pub fn write_durably(path: &Path, content: &str) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(content.as_bytes())?;
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    File::open(folder)?.sync_all()
 }

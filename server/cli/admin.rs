@@ -7,7 +7,7 @@ use clap::Subcommand;
 
 use super::{Location, files, poll::Poll};
 use crate::{
-    assets::{self, attack, inventory_csv},
+    assets::{self, attack_bundle, inventory_csv},
     domain::{Actor, Sensitivity, Trust, text},
     sources::{self, Kind, Settings},
 };
@@ -71,7 +71,7 @@ pub enum Attack {
 impl Attack {
     pub async fn run(self, location: &Location) -> Result<()> {
         let Self::Import { file } = self;
-        let techniques = files::read_with(&file, attack::read)?;
+        let techniques = files::read_with(&file, attack_bundle::read)?;
         assets::import_attack(&location.open().await?.app.store, &Actor::operator(), &techniques).await?;
         println!("{}", text::count(techniques.len() as i64, "technique"));
         Ok(())

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{
     alerts::formats::{self, Reading},
-    domain::{self, Alert},
+    domain::{self, Alert, text},
     sources::volume::Counts,
 };
 
@@ -68,5 +68,5 @@ pub fn report_counts(path: &Path, counts: Counts) {
 
 /// A reason may quote the record, whose control characters must not reach the terminal.
 pub fn report_rejection(path: &Path, line: u64, reason: &str) {
-    eprintln!("{}:{line}: rejected: {}", path.display(), reason.replace(char::is_control, " "));
+    eprintln!("{}:{line}: rejected: {}", path.display(), text::one_line(reason));
 }

@@ -29,7 +29,7 @@ pub enum Knowledge {
     /// Print the documents that match best
     Search {
         query: String,
-        /// Print an array of {"path", "title", "excerpt", "score"}
+        /// Print an array of {"path", "title", "excerpt", "score", "trust", "relevant"}
         #[arg(long)]
         json: bool,
         #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..=1000))]
@@ -107,7 +107,7 @@ impl Add {
                 Ok(_) => {}
                 Err(error) => {
                     failures += 1;
-                    eprintln!("{}", format!("{error:#}").replace(char::is_control, " "));
+                    eprintln!("{}", text::one_line(&format!("{error:#}")));
                 }
             }
         }
@@ -146,8 +146,7 @@ async fn search(app: &App, query: &str, as_json: bool, limit: usize) -> Result<(
         return Ok(());
     }
     for passage in hits.into_iter().map(|hit| hit.passage) {
-        let [path, title, excerpt] =
-            [passage.path, passage.title, passage.text].map(|it| it.replace(char::is_control, " "));
+        let [path, title, excerpt] = [passage.path, passage.title, passage.text].map(|it| text::one_line(&it));
         println!("{title} ({path})\n    {}", text::clip(&excerpt, 200));
     }
     Ok(())

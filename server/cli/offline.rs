@@ -15,7 +15,8 @@ use super::{evidence::list_name, files, models::Choice};
 use crate::{
     assets::{
         Surroundings,
-        attack::{self, Attack},
+        attack::Attack,
+        attack_bundle,
         indicators::{self, Indicators, List},
         inventory::Inventory,
         inventory_csv,
@@ -114,7 +115,7 @@ impl Triage {
 
     fn surroundings(&self) -> Result<Surroundings> {
         let assets = self.inventory.as_deref().map(|path| files::read_with(path, inventory_csv::read)).transpose()?;
-        let techniques = self.attack.as_deref().map(|path| files::read_with(path, attack::read)).transpose()?;
+        let techniques = self.attack.as_deref().map(|path| files::read_with(path, attack_bundle::read)).transpose()?;
         let list = |path: &PathBuf| {
             let contents = files::read_with(path, indicators::file::read)?;
             Ok(List::new(list_name(path), Sensitivity::Public, contents.indicators))

@@ -8,7 +8,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::files;
 use crate::{
-    domain::RoleName,
+    domain::{RoleName, text},
     policy::{
         self,
         tools::{self, Ruling},
@@ -47,7 +47,7 @@ impl Policy {
             Ok(arguments) => tools::decide(&policy, &role.into_iter().collect(), &tool, &arguments),
             Err(error) => Ruling::Deny(format!("The arguments are not JSON: {error}.")),
         };
-        println!("{}\n{}", ruling.word(), ruling.reason().replace(char::is_control, " "));
+        println!("{}\n{}", ruling.word(), text::one_line(ruling.reason()));
         Ok(())
     }
 }

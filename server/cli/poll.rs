@@ -105,7 +105,7 @@ fn report(poll: &polling::Poll) -> Result<()> {
     println!("Polling       {} at {}, every {} s", poll.target.index, poll.target.url, poll.every_seconds);
     println!("Last success  {}", poll.last_success_at.map_or_else(|| "never".into(), text::minute));
     if let Some((at, error)) = &poll.last_error {
-        println!("Last error    {}: {}", text::minute(*at), error.replace(char::is_control, " "));
+        println!("Last error    {}: {}", text::minute(*at), text::one_line(error));
     }
     if poll.is_failing() {
         bail!("the last poll failed");

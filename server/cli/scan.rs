@@ -45,7 +45,7 @@ impl Scan {
                 Ok(line) => writeln!(io::stdout(), "{line}")?,
                 Err(error) => {
                     failures += 1;
-                    eprintln!("{}", format!("{error:#}").replace(char::is_control, " "));
+                    eprintln!("{}", text::one_line(&format!("{error:#}")));
                 }
             }
         }

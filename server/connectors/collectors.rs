@@ -5,10 +5,7 @@ use reqwest::header::{AUTHORIZATION, CONTENT_TYPE};
 use serde_json::{Value, json};
 
 use super::{Connection, Description, Fault, Service, Setting, elasticsearch};
-use crate::{
-    domain::{Timestamp, text},
-    platform::http,
-};
+use crate::domain::{Timestamp, text};
 
 pub const SERVICES: [Service; 3] = [Service::AuditElasticsearch, Service::AuditSplunk, Service::AuditLines];
 const JSON_LINES: &str = "application/x-ndjson";
@@ -82,7 +79,7 @@ async fn index(connection: &Connection, records: &[Record]) -> Result<(), Fault>
     let request = elasticsearch::signed(connection, request.header(CONTENT_TYPE, JSON_LINES).body(body))?;
     let reply = connection.send(request).await?.success()?.json();
     let items = reply["items"].as_array().filter(|items| items.len() == records.len());
-    let mut items = items.ok_or_else(|| foreign("Elasticsearch"))?.iter().map(|item| &item["create"]);
+    let mut items = items.ok_or_else(|| Fault::foreign("Elasticsearch"))?.iter().map(|item| &item["create"]);
     match items.find(|item| !matches!(item["status"].as_u64(), Some(201 | 409))) {
         Some(refused) => {
             let reason = refused["error"]["reason"].as_str().unwrap_or("it gives no reason");
@@ -97,11 +94,10 @@ async fn collect(connection: &Connection, records: &[Record]) -> Result<(), Faul
         let time = record.time.timestamp_millis() as f64 / 1000.0;
         json!({"time": time, "source": "vigie", "sourcetype": "vigie:audit", "event": record.fields})
     };
-    let token = http::secret_header(&format!("Splunk {}", connection.secret.expose().trim()));
-    let token = token.ok_or_else(|| Fault::Refused("A token is one line of text.".into()))?;
+    let token = connection.credential("Splunk")?;
     let request = connection.client.post(connection.at(&["services", "collector", "event"])?);
     let reply = connection.send(request.header(AUTHORIZATION, token).body(lines(records.iter().map(event)))).await?;
-    (reply.success()?.json()["code"] == 0).then_some(()).ok_or_else(|| foreign("an HTTP Event Collector"))
+    (reply.success()?.json()["code"] == 0).then_some(()).ok_or_else(|| Fault::foreign("an HTTP Event Collector"))
 }
 
 async fn post(connection: &Connection, records: &[Record]) -> Result<(), Fault> {
@@ -115,8 +111,4 @@ async fn post(connection: &Connection, records: &[Record]) -> Result<(), Fault> 
 
 fn lines(values: impl Iterator<Item = Value>) -> String {
     values.map(|value| value.to_string() + "\n").collect()
-}
-
-fn foreign(expected: &str) -> Fault {
-    Fault::Refused(format!("The server does not answer as {expected} would. Check the address."))
 }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use reqwest::{
     Client, RequestBuilder, StatusCode,
-    header::{HeaderMap, RETRY_AFTER},
+    header::{HeaderMap, HeaderValue, RETRY_AFTER},
 };
 use serde_json::Value;
 use tokio::sync::Mutex;
@@ -46,6 +46,10 @@ impl Fault {
         Self::Later("The service asks Vigie to slow down.".into(), pause.clamp(Duration::from_secs(1), LONGEST_PAUSE))
     }
 
+    pub fn foreign(expected: &str) -> Self {
+        Self::Refused(format!("The server does not answer as {expected} would. Check the address."))
+    }
+
     /// For a failure on the way to a change, such as signing in, which cannot have made that change.
     pub fn before_sending(self) -> Self {
         if let Self::Unclear(why) = self { Self::later(why) } else { self }
@@ -79,7 +83,9 @@ pub struct Response {
 impl Connection {
     pub fn new(settings: BTreeMap<String, String>, secret: Secret) -> Result<Self, Error> {
         let authority = settings.get("authority").map_or("", String::as_str);
-        Ok(Self { client: http::trusting(http::client(PATIENCE), authority)?, settings, secret })
+        // A chat service's address is its secret.
+        let to = settings.get("url").map_or(secret.expose(), String::as_str);
+        Ok(Self { client: http::trusting(http::client(to, PATIENCE), authority)?, settings, secret })
     }
 
     /// Empty when it is not set. Every service has `authority`: certificates in PEM, to trust in place of the system's.
@@ -105,6 +111,12 @@ impl Connection {
         }
         url.path_segments_mut().map_err(|()| invalid())?.pop_if_empty().extend(segments);
         Ok(url)
+    }
+
+    /// The secret as a header's value, after `scheme`.
+    pub fn credential(&self, scheme: &str) -> Result<HeaderValue, Fault> {
+        let value = http::secret_header(format!("{scheme} {}", self.secret.expose().trim()).trim_start());
+        value.ok_or_else(|| Fault::Refused("A key or token is one line of text.".into()))
     }
 
     /// Any status but a redirect is a response.

@@ -7,10 +7,7 @@ use super::{
     Connection, Description, Fault, Setting,
     lookup::{Found, LogQuery, Record, flatten},
 };
-use crate::{
-    domain::{Timestamp, text},
-    platform::http,
-};
+use crate::domain::{Timestamp, text};
 
 pub const DESCRIPTION: Description = Description {
     title: "Elasticsearch, OpenSearch or Wazuh indexer",
@@ -40,8 +37,7 @@ pub async fn search(connection: &Connection, query: &LogQuery) -> Result<Found, 
     let response = connection.send(signed(connection, request)?).await;
     let answer = response.and_then(|response| response.success()).map_err(Fault::before_sending)?.json();
 
-    let foreign = || Fault::Refused("The server does not answer as Elasticsearch would. Check the address.".into());
-    let hits = answer["hits"]["hits"].as_array().ok_or_else(foreign)?;
+    let hits = answer["hits"]["hits"].as_array().ok_or_else(|| Fault::foreign("Elasticsearch"))?;
     let total = answer["hits"]["total"]["value"].as_u64();
     Ok(Found {
         records: hits.iter().take(query.limit).map(record).collect(),
@@ -65,11 +61,7 @@ pub async fn test(connection: &Connection) -> Result<String, Fault> {
 pub(super) fn signed(connection: &Connection, request: RequestBuilder) -> Result<RequestBuilder, Fault> {
     Ok(match (connection.setting("username"), connection.secret.expose()) {
         (_, "") => request,
-        ("", key) => {
-            let header = http::secret_header(&format!("ApiKey {}", key.trim()));
-            let header = header.ok_or_else(|| Fault::Refused("An API key is one line of text.".into()))?;
-            request.header(AUTHORIZATION, header)
-        }
+        ("", _) => request.header(AUTHORIZATION, connection.credential("ApiKey")?),
         (username, password) => request.basic_auth(username, Some(password)),
     })
 }

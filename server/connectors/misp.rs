@@ -13,7 +13,7 @@ use super::{
     Connection, Description, Fault, Setting,
     lookup::{Found, Record},
 };
-use crate::{domain::Timestamp, platform::http};
+use crate::domain::Timestamp;
 
 pub const DESCRIPTION: Description = Description {
     title: "MISP",
@@ -43,8 +43,7 @@ pub async fn test(connection: &Connection) -> Result<String, Fault> {
 }
 
 async fn attributes(connection: &Connection, value: &str, limit: usize) -> Result<Vec<Value>, Fault> {
-    let key = http::secret_header(connection.secret.expose().trim());
-    let key = key.ok_or_else(|| Fault::Refused("An authentication key is one line of text.".into()))?;
+    let key = connection.credential("")?;
     let body = json!({"returnFormat": "json", "value": value, "limit": limit, "page": 1, "includeEventTags": true});
     let request = connection.client.post(connection.at(&["attributes", "restSearch"])?);
     let response = connection.send(request.header(AUTHORIZATION, key).header(ACCEPT, "application/json").json(&body));

@@ -55,7 +55,9 @@ pub enum Fault {
     NoIndex(String),
     #[error("“{0}” is not a date field of that index.")]
     NoTimeField(String),
-    #[error("The server answered from only part of the index, because a shard failed or timed out.")]
+    #[error(
+        "The server answered from only part of the index, because a shard or a remote cluster failed or timed out."
+    )]
     Partial,
     #[error("The server answered {0}: {1}")]
     Refused(StatusCode, String),
@@ -100,9 +102,16 @@ pub struct Page {
 struct Answer {
     timed_out: bool,
     _shards: Shards,
+    _clusters: Option<Clusters>,
     _scroll_id: Option<String>,
     hits: Hits,
     aggregations: Option<Aggregations>,
+}
+
+/// Of a search across clusters.
+#[derive(Deserialize)]
+struct Clusters {
+    skipped: u32,
 }
 
 #[derive(Deserialize)]
@@ -141,7 +150,7 @@ impl Index {
             }
             SignIn::ApiKey => Some(format!("ApiKey {}", secret.expose().trim())),
         };
-        let mut client = http::client(PATIENCE);
+        let mut client = http::client(&target.url, PATIENCE);
         if let Some(authorization) = authorization {
             let value = http::secret_header(&authorization).ok_or(Error::invalid("An API key is one line of text."))?;
             client = client.default_headers([(AUTHORIZATION, value)].into_iter().collect());
@@ -229,7 +238,9 @@ impl Index {
 
     async fn answer(&self, request: RequestBuilder) -> Result<Answer, Fault> {
         let answer: Answer = self.ask(request).await?;
-        let is_partial = answer.timed_out || answer._shards.successful < answer._shards.total;
+        let is_partial = answer.timed_out
+            || answer._shards.successful < answer._shards.total
+            || answer._clusters.as_ref().is_some_and(|clusters| clusters.skipped > 0);
         if is_partial { Err(Fault::Partial) } else { Ok(answer) }
     }
 

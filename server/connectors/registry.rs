@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use sqlx::{PgConnection, PgExecutor, types::Json};
-use url::Url;
 
 use super::{Connection, Service, connection};
 use crate::{
@@ -89,8 +88,7 @@ impl Draft {
             if value.is_empty() && setting.required {
                 return Err(Error::Invalid(format!("Fill in “{}”.", setting.label)));
             }
-            let is_plain = |url: Url| url.has_host() && http::has_no_login(&url) && url.query().is_none();
-            if setting.is_address() && !value.parse().is_ok_and(is_plain) {
+            if setting.is_address() && !value.parse().is_ok_and(|url| http::is_plain(&url)) {
                 return Err(Error::Invalid(format!(
                     "“{}” must be an address with no login or query in it.",
                     setting.label

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Connection, Description, Fault, Response, lookup::Bulletin, smtp::is_loopback};
-use crate::domain::text;
+use super::{Connection, Description, Fault, Response, lookup::Bulletin};
+use crate::{domain::text, platform::http};
 
 pub const DESCRIPTION: Description = Description {
     title: "Slack",
@@ -33,7 +33,7 @@ pub async fn test(connection: &Connection) -> Result<String, Fault> {
 /// Posts to the webhook whose address is the secret, and keeps every part of that address out of the fault.
 pub(super) async fn deliver(connection: &Connection, payload: &Value) -> Result<Response, Fault> {
     let address = connection.secret.expose().trim();
-    let url = address.parse::<Url>().ok().filter(|url| url.scheme() == "https" || is_loopback(url));
+    let url = address.parse::<Url>().ok().filter(|url| url.scheme() == "https" || http::is_loopback(url));
     let url = url.ok_or_else(|| Fault::Refused("The webhook URL must start with https://.".into()))?;
     let mut response = connection.send(connection.client.post(url).json(payload)).await?;
     if !response.status.is_success() {

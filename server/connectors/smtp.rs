@@ -1,6 +1,6 @@
 //! How is an e-mail sent? In plain text, to one address, and encrypted unless the server is on the same host.
 
-use std::{net::IpAddr, time::Duration};
+use std::time::Duration;
 
 use lettre::{
     Address, Message,
@@ -16,7 +16,7 @@ use tokio::time::timeout;
 use url::Url;
 
 use super::{Connection, Description, Fault, Setting, connection::PATIENCE};
-use crate::domain::text;
+use crate::{domain::text, platform::http};
 
 pub const DESCRIPTION: Description = Description {
     title: "E-mail (SMTP)",
@@ -121,7 +121,7 @@ impl Server {
         let url: Url = url.parse().map_err(|_| invalid())?;
         let (security, usual_port) = match url.scheme() {
             "smtps" => (Security::Tls, SUBMISSIONS_PORT),
-            "smtp" if is_loopback(&url) && authority.is_empty() => (Security::Plain, SUBMISSION_PORT),
+            "smtp" if http::is_loopback(&url) && authority.is_empty() => (Security::Plain, SUBMISSION_PORT),
             "smtp" => (Security::StartTls, SUBMISSION_PORT),
             _ => return Err(invalid()),
         };
@@ -133,10 +133,6 @@ fn host(url: &Url) -> Option<&str> {
     url.host_str().map(|host| host.trim_matches(['[', ']']))
 }
 
-pub(super) fn is_loopback(url: &Url) -> bool {
-    host(url).is_some_and(|host| host == "localhost" || host.parse::<IpAddr>().is_ok_and(|it| it.is_loopback()))
-}
-
 fn sender(connection: &Connection) -> Result<Mailbox, Fault> {
     connection.setting("from").parse().map_err(|_| Fault::Refused("The sender is not an e-mail address.".into()))
 }
@@ -146,7 +142,7 @@ fn compose(from: Mailbox, to: &str, subject: &str, body: &str) -> Result<Message
     let to = to.parse::<Address>().ok().filter(|to| !to.user().contains(['%', '!', '@', '"']));
     let to = to.ok_or_else(|| Fault::Refused("The recipient must be one plain e-mail address.".into()))?;
     // A mail reader would decode `=?…?=`, and show a subject other than the one that was confirmed.
-    let subject = text::clip(subject, MAX_SUBJECT_CHARS).replace(char::is_control, " ").replace("=?", "= ?");
+    let subject = text::one_line(&text::clip(subject, MAX_SUBJECT_CHARS)).replace("=?", "= ?");
     // Some servers take a dot between bare carriage returns for the end of the message.
     let body = body.replace("\r\n", "\n").replace('\r', "\n");
     let id = format!("<{:032x}@{}>", rand::random::<u128>(), from.email.domain());

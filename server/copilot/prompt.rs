@@ -72,5 +72,5 @@ pub fn quoted(value: &str, limit: usize) -> String {
 
 /// On one line, between quotes that it cannot close.
 pub fn quote(value: &str, limit: usize) -> String {
-    format!("\"{}\"", text::clip(&value.replace('"', "'").replace(char::is_control, " "), limit))
+    format!("\"{}\"", text::clip(&text::one_line(&value.replace('"', "'")), limit))
 }

@@ -4,7 +4,6 @@
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use sqlx::{PgExecutor, PgPool, types::Json};
 
 use super::overview::{Line, Overview, overview};
@@ -142,7 +141,7 @@ impl Basis {
 
     /// Lets a form say which state of the incident its author had in front of them.
     pub fn digest(&self) -> String {
-        hex::encode(Sha256::digest(format!("{:?}", (&self.groups, self.alerts, &self.overview.lines))))
+        text::digest(format!("{:?}", (&self.groups, self.alerts, &self.overview.lines)))
     }
 
     pub(super) async fn record(&self, db: impl PgExecutor<'_>, run: RunId) -> Result<()> {

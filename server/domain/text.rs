@@ -22,6 +22,11 @@ pub fn storable(text: &str) -> String {
     text.replace('\0', "␀")
 }
 
+/// With no line break or escape sequence, for a terminal, a header or a prompt.
+pub fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
 /// Spelt so that no mail or chat program makes a link of any part: `https[://]bad[.]example`.
 pub fn defanged(text: &str) -> String {
     static LINKABLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?<sign>://|@)|(?<dot>\.)\b(?<next>\p{L})"));

@@ -3,7 +3,6 @@
 use sha2::{Digest, Sha256};
 use sqlx::{PgConnection, PgExecutor, PgPool};
 
-use super::{api_tokens, users};
 use crate::{
     audit::{Event, Store},
     domain::{Actor, Permission, Result, SourceId, UserId},
@@ -28,11 +27,6 @@ impl Bearer {
             Self::Feed | Self::Setup => (self.into(), None, None),
         }
     }
-}
-
-/// With all the user's rights, and no expiry.
-pub async fn issue_for_user(store: &Store, who: &Actor, name: &str) -> Result<String> {
-    api_tokens::issue(store, who, users::id_of(&store.pool, name).await?, &api_tokens::Terms::default()).await
 }
 
 pub async fn rotate_feed(store: &Store, who: &Actor) -> Result<String> {

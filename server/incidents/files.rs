@@ -1,7 +1,6 @@
 //! Which files were kept as evidence? They may be malware, so Vigie stores and hashes them but never opens one.
 
 use serde::Serialize;
-use sha2::{Digest, Sha256};
 use sqlx::PgExecutor;
 
 use super::Incident;
@@ -114,5 +113,5 @@ async fn find(db: impl PgExecutor<'_>, incident: &Incident, id: FileId) -> Resul
 }
 
 async fn hashed(content: Vec<u8>) -> Result<(String, Vec<u8>)> {
-    Ok(tokio::task::spawn_blocking(move || (hex::encode(Sha256::digest(&content)), content)).await?)
+    Ok(tokio::task::spawn_blocking(move || (text::digest(&content), content)).await?)
 }

@@ -119,7 +119,7 @@ impl Card {
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
 pub enum ModelError {
-    #[error("No model is installed. Run `vigie model pull`, or name a GGUF file with --model.")]
+    #[error("No model is installed. Run “vigie model pull”, or name a GGUF file with --model.")]
     Absent,
     /// The model cannot be loaded; the message says why.
     #[error("{0}")]

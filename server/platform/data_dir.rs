@@ -2,12 +2,13 @@
 
 use std::{
     fs::{self, DirBuilder, File, TryLockError},
+    io::{self, Write},
     os::unix::fs::{DirBuilderExt, MetadataExt},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, bail};
-use nix::unistd::geteuid;
+use nix::unistd::{Uid, geteuid};
 
 const SYSTEM_PATH: &str = "/var/lib/vigie";
 
@@ -17,6 +18,10 @@ pub struct DataDir(PathBuf);
 impl DataDir {
     pub fn open(path: Option<&Path>) -> Result<Self> {
         let path = path.map_or_else(default_path, |path| Ok(path.to_owned()))?;
+        // The service could not read what root leaves there.
+        if path == Path::new(SYSTEM_PATH) && geteuid().is_root() && system_owner().is_some_and(|it| !it.is_root()) {
+            bail!("{SYSTEM_PATH} is the service's: run this as `sudo -u vigie vigie …`");
+        }
         fs::create_dir_all(&path).with_context(|| format!("cannot create the data directory {}", path.display()))?;
         Ok(Self(path.canonicalize()?))
     }
@@ -39,6 +44,13 @@ impl DataDir {
         File::create(&path).with_context(|| format!("cannot open {}", path.display()))
     }
 
+    /// The folder of keys, which nobody else changes until the lock is dropped.
+    pub fn lock_keys(&self) -> Result<(PathBuf, File)> {
+        let (folder, lock) = (self.private_folder("keys")?, self.lock_file("keys")?);
+        lock.lock()?;
+        Ok((folder, lock))
+    }
+
     /// Held by the one server that may write this directory's search index.
     pub fn claim_for_serving(&self) -> Result<File> {
         let lock = self.lock_file("serve")?;
@@ -53,14 +65,24 @@ impl DataDir {
     }
 }
 
+/// After a crash or a power cut, the file is whole or as it was before.
+pub fn write_durably(path: &Path, content: &str) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    draft.write_all(content.as_bytes())?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    File::open(folder)?.sync_all()
+}
+
 fn default_path() -> Result<PathBuf> {
-    let (me, owner) = (geteuid(), fs::metadata(SYSTEM_PATH).ok().map(|folder| folder.uid()));
-    match owner {
-        Some(owner) if owner == me.as_raw() => Ok(SYSTEM_PATH.into()),
-        // The service could not read what root leaves there.
-        Some(_) if me.is_root() => bail!("{SYSTEM_PATH} is the service's: run this as `sudo -u vigie vigie …`"),
-        // Postgres will not run as root, and its own user cannot enter root's home.
-        None if me.is_root() => Ok(SYSTEM_PATH.into()),
-        _ => Ok(dirs::data_dir().context("there is no home folder: pass --data-dir")?.join("vigie")),
+    // Postgres will not run as root, and its own user cannot enter root's home.
+    if geteuid().is_root() || system_owner() == Some(geteuid()) {
+        return Ok(SYSTEM_PATH.into());
     }
+    Ok(dirs::data_dir().context("there is no home folder: pass --data-dir")?.join("vigie"))
+}
+
+fn system_owner() -> Option<Uid> {
+    fs::metadata(SYSTEM_PATH).ok().map(|folder| Uid::from_raw(folder.uid()))
 }

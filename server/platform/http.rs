@@ -1,6 +1,6 @@
 //! How is a request that carries a credential made? It follows no redirect, and its reply is bounded in time and size.
 
-use std::time::Duration;
+use std::{net::IpAddr, time::Duration};
 
 use reqwest::{
     Certificate, Client, ClientBuilder, RequestBuilder, Response, StatusCode,
@@ -29,10 +29,12 @@ impl From<reqwest::Error> for Failure {
     }
 }
 
-pub fn client(patience: Duration) -> ClientBuilder {
+/// It obeys `HTTPS_PROXY` and its kin, unless it is `to` this machine: plain HTTP is allowed there, as it stays here.
+pub fn client(to: &str, patience: Duration) -> ClientBuilder {
     crate::platform::install_tls();
     let client = Client::builder().user_agent(concat!("vigie/", env!("CARGO_PKG_VERSION")));
-    client.redirect(Policy::none()).connect_timeout(CONNECT_PATIENCE).timeout(patience)
+    let client = client.redirect(Policy::none()).connect_timeout(CONNECT_PATIENCE).timeout(patience);
+    if to.parse().is_ok_and(|url| is_loopback(&url)) { client.no_proxy() } else { client }
 }
 
 /// With an `authority` in PEM, no other one is trusted.
@@ -56,6 +58,17 @@ pub fn secret_header(text: &str) -> Option<HeaderValue> {
 /// An address is shown and logged, so it must hold no secret.
 pub fn has_no_login(url: &Url) -> bool {
     url.username().is_empty() && url.password().is_none()
+}
+
+/// Paths can be added to it.
+pub fn is_plain(url: &Url) -> bool {
+    url.has_host() && has_no_login(url) && url.query().is_none() && url.fragment().is_none()
+}
+
+/// By its text, as [`Url::host`] takes the address in `smtp://127.0.0.1` for a name.
+pub fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }
 
 pub async fn exchange(request: RequestBuilder, max_bytes: usize) -> Result<(StatusCode, Vec<u8>), Failure> {

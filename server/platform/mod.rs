@@ -11,7 +11,7 @@ pub mod telemetry;
 pub mod vault;
 
 pub use backoff::Backoff;
-pub use data_dir::DataDir;
+pub use data_dir::{DataDir, write_durably};
 pub use database::Database;
 
 pub fn cryptography() -> rustls::crypto::CryptoProvider {

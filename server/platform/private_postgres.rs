@@ -35,6 +35,12 @@ impl PrivatePostgres {
         control.lock()?;
         let cluster = Cluster::locate(data_dir)?;
         if !cluster.folder.exists() {
+            // An empty database would pass for the real one, and be backed up in its place.
+            ensure!(
+                !data_dir.path().join("keys").exists(),
+                "{} holds the keys of a database that is elsewhere: set DATABASE_URL as the server has it",
+                data_dir.path().display()
+            );
             cluster.create()?;
         }
         cluster.ensure_running()?;

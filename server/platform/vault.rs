@@ -2,14 +2,14 @@
 //!
 //! Sealed with a key that is a file, so that the database and its backups alone reveal none.
 
-use std::{fmt, fs, io::Write, sync::Arc};
+use std::{fmt, fs, sync::Arc};
 
 use anyhow::{Context, anyhow};
 use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 
 use crate::{
     domain::{Error, Result},
-    platform::DataDir,
+    platform::{DataDir, write_durably},
 };
 
 /// A password or key, which cannot be printed or serialised by mistake.
@@ -41,15 +41,10 @@ pub struct Vault(Arc<LessSafeKey>);
 
 impl Vault {
     pub fn open(data_dir: &DataDir) -> anyhow::Result<Self> {
-        let folder = data_dir.private_folder("keys")?;
+        let (folder, _lock) = data_dir.lock_keys()?;
         let path = folder.join("credentials.key");
-        let lock = data_dir.lock_file("keys")?;
-        lock.lock()?;
         if !path.exists() {
-            let mut draft = tempfile::NamedTempFile::new_in(&folder)?;
-            writeln!(draft, "{}", hex::encode(rand::random::<[u8; 32]>()))?;
-            draft.as_file().sync_all()?;
-            draft.persist(&path)?;
+            write_durably(&path, &format!("{}\n", hex::encode(rand::random::<[u8; 32]>())))?;
         }
         let key = hex::decode(fs::read_to_string(&path)?.trim()).ok();
         let key = key.and_then(|key| UnboundKey::new(&CHACHA20_POLY1305, &key).ok());

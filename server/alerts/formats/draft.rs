@@ -260,8 +260,7 @@ fn stored(text: &str, limit: usize) -> String {
 
 /// Clipping could make two ids equal, and one alert pass for a duplicate of the other.
 pub fn identifier(id: &str) -> String {
-    use sha2::{Digest, Sha256};
-    if id.chars().nth(MAX_NAME).is_some() { hex::encode(Sha256::digest(id)) } else { text::storable(id) }
+    if id.chars().nth(MAX_NAME).is_some() { text::digest(id) } else { text::storable(id) }
 }
 
 /// Understands the scales of vendors and of syslog.

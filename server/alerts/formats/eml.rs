@@ -7,7 +7,6 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders};
 use regex::bytes::Regex;
-use sha2::{Digest, Sha256};
 
 use super::{
     Context, MAX_MAIL_BYTES, Reading,
@@ -15,7 +14,7 @@ use super::{
     stream::{Halt, Stream},
     time,
 };
-use crate::domain::{Activity, EntityKind::*, Origin, Role, detail};
+use crate::domain::{Activity, EntityKind::*, Origin, Role, detail, text};
 
 const MAX_LINES: usize = 500_000;
 const MAX_ENCLOSURES: usize = 5;
@@ -126,7 +125,7 @@ fn describe(draft: &mut Draft, message: &Message, within: &str) {
     }
     let files = || message.attachments().filter(|part| part.message().is_none()).take(20);
     for file in files() {
-        let digest = hex::encode(Sha256::digest(file.contents()));
+        let digest = text::digest(file.contents());
         draft.entity(Hash, Role::Related, Origin::Sensor, &digest, &format!("{within}attachment"));
     }
     draft.detail(detail::FILE, &files().filter_map(|file| file.attachment_name()).join(", "));

@@ -134,7 +134,7 @@ impl Settings {
         let url = Url::parse(&text::required("server address", &self.url, 500)?).ok();
         let url = url.filter(|url| ["http", "https"].contains(&url.scheme()));
         let url = url.ok_or_else(|| Error::invalid("Write the address like https://indexer.example:9200."))?;
-        if !http::has_no_login(&url) || url.query().is_some() || url.fragment().is_some() {
+        if !http::is_plain(&url) {
             return Err(Error::invalid("The address cannot hold a user name, a password or a query."));
         }
         let index = text::required("pattern for the index", &self.index, 500)?.replace(", ", ",");

@@ -51,7 +51,8 @@ impl Server {
         url.set_path(&format!("{}{INGEST_PATH}", base.strip_suffix(INGEST_PATH).unwrap_or(base)));
         url.set_query(None);
         let bearer = http::secret_header(&format!("Bearer {token}")).context("VIGIE_TOKEN is not a token")?;
-        let client = http::client(PATIENCE).default_headers([(AUTHORIZATION, bearer)].into_iter().collect());
+        let client =
+            http::client(address.as_str(), PATIENCE).default_headers([(AUTHORIZATION, bearer)].into_iter().collect());
         Ok(Self { client: client.build()?, url })
     }
 

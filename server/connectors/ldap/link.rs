@@ -2,7 +2,6 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    net::IpAddr,
     sync::Arc,
 };
 
@@ -15,7 +14,10 @@ use rustls::{
 use url::Url;
 
 use super::{BIND_DN, URL};
-use crate::connectors::{Connection, Fault, connection::PATIENCE};
+use crate::{
+    connectors::{Connection, Fault, connection::PATIENCE},
+    platform::http,
+};
 
 // Result codes, from RFC 4511.
 const SUCCESS: u32 = 0;
@@ -153,12 +155,10 @@ fn transport(connection: &Connection) -> Result<(Url, LdapConnSettings), Fault> 
     let url = connection.setting(URL.name).parse::<Url>().ok();
     let url = url.filter(|url| matches!(url.scheme(), "ldap" | "ldaps") && url.has_host());
     let url = url.ok_or_else(|| Fault::Refused("A directory's address starts with ldaps:// or ldap://.".into()))?;
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    let is_loopback = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
 
     let settings = LdapConnSettings::new().set_conn_timeout(PATIENCE);
     let settings = match connection.setting("authority") {
-        "" => settings.set_starttls(!is_loopback),
+        "" => settings.set_starttls(!http::is_loopback(&url)),
         authority => settings.set_starttls(true).set_config(trusting(authority)),
     };
     Ok((url, settings))

@@ -143,7 +143,7 @@ impl Provider<'_> {
 }
 
 pub(super) async fn discover(settings: &Settings) -> Result<(CoreProviderMetadata, Transport)> {
-    let transport = Transport::trusting(&settings.authority)?;
+    let transport = Transport::to(&settings.issuer, &settings.authority)?;
     let issuer = IssuerUrl::new(settings.issuer.clone()).map_err(unusable)?;
     let metadata = CoreProviderMetadata::discover_async(issuer, &transport).await.map_err(unusable)?;
     if !transport::is_protected(metadata.authorization_endpoint().url()) {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use openidconnect::{AsyncHttpClient, HttpRequest, HttpResponse};
-use url::{Host, Url};
+use url::Url;
 
 use crate::{
     domain::Result,
@@ -17,8 +17,8 @@ const MAX_BYTES: usize = 1 << 20;
 pub struct Transport(reqwest::Client);
 
 impl Transport {
-    pub fn trusting(authority: &str) -> Result<Self> {
-        http::trusting(http::client(PATIENCE), authority).map(Self)
+    pub fn to(issuer: &str, authority: &str) -> Result<Self> {
+        http::trusting(http::client(issuer, PATIENCE), authority).map(Self)
     }
 
     async fn exchange(&self, request: HttpRequest) -> Result<HttpResponse, Failure> {
@@ -46,10 +46,5 @@ impl<'c> AsyncHttpClient<'c> for Transport {
 
 /// By TLS, or by never leaving this machine.
 pub fn is_protected(url: &Url) -> bool {
-    let is_loopback = match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
-    http::has_no_login(url) && (url.scheme() == "https" || (url.scheme() == "http" && is_loopback))
+    http::has_no_login(url) && (url.scheme() == "https" || (url.scheme() == "http" && http::is_loopback(url)))
 }

@@ -8,7 +8,7 @@ mod conversation;
 
 use std::time::Duration;
 
-use reqwest::{Method, RequestBuilder, StatusCode, redirect::Policy};
+use reqwest::{Method, RequestBuilder, StatusCode};
 use serde::Deserialize;
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
@@ -16,7 +16,10 @@ use url::Url;
 
 use self::completion::Completion;
 use super::{Card, ModelError, Reply, Request, State, Status, state};
-use crate::domain::{Sensitivity, text};
+use crate::{
+    domain::{Sensitivity, text},
+    platform::http,
+};
 
 /// A server that is down is found out, and found back, this soon. Nothing waits for it meanwhile.
 const PROBE_PERIOD: Duration = Duration::from_secs(10);
@@ -40,11 +43,8 @@ impl Endpoint {
 
     /// An address is shown and logged, so it must hold no secret.
     pub fn address(written: &str) -> Result<Url, &'static str> {
-        let is_plain = |url: &Url| {
-            let has_login = !url.username().is_empty() || url.password().is_some();
-            matches!(url.scheme(), "http" | "https") && !has_login && url.query().is_none() && url.fragment().is_none()
-        };
-        let url = written.parse().ok().filter(is_plain);
+        let url =
+            written.parse().ok().filter(|url: &Url| matches!(url.scheme(), "http" | "https") && http::is_plain(url));
         url.ok_or("give an http or https address with no login or query in it, such as https://llm.corp.example/v1")
     }
 
@@ -95,9 +95,8 @@ struct Meta {
 
 impl Client {
     pub fn start(endpoint: Endpoint, report: watch::Sender<State>) -> reqwest::Result<Self> {
-        crate::platform::install_tls();
         // Prompts and the key go to that address alone.
-        let http = reqwest::Client::builder().redirect(Policy::none()).no_proxy().timeout(endpoint.patience);
+        let http = http::client(endpoint.base(), endpoint.patience).no_proxy();
         // llama-server hangs up after a streamed reply, without saying that it will.
         let http = http.pool_max_idle_per_host(0).build()?;
         let (link, state) = (Link { endpoint, http }, report.subscribe());

@@ -4,7 +4,7 @@ use axum::extract::Multipart;
 
 use super::prelude::*;
 use crate::{
-    assets::{self, attack, inventory::Asset, inventory_csv},
+    assets::{self, attack_bundle, inventory::Asset, inventory_csv},
     web::upload,
 };
 
@@ -50,7 +50,7 @@ pub async fn import(State(site): State<Site>, viewer: Viewer, form: Multipart) -
 }
 
 pub async fn import_attack(State(site): State<Site>, viewer: Viewer, form: Multipart) -> Reply {
-    let techniques = upload::read_file(form, MAX_BUNDLE_BYTES, |file| attack::read(file)).await?;
+    let techniques = upload::read_file(form, MAX_BUNDLE_BYTES, |file| attack_bundle::read(file)).await?;
     assets::import_attack(&site.store, &viewer.who, &techniques).await?;
     viewer.done(format!("Imported {}.", techniques.len().of("technique")), "/assets").await
 }
