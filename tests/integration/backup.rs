@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// What a backup or a restore adds to.
-const WRITTEN: &str = "^(audit_|revisions$|stops$|user_sessions$)";
+const WRITTEN: &str = "^(audit_|stops$|user_sessions$)";
 
 impl Vigie {
     pub async fn back_up(&self) -> String {
@@ -38,7 +38,9 @@ async fn contents(pool: &PgPool) -> BTreeMap<String, Option<String>> {
     let (tables, mut contents): (Vec<String>, _) =
         (tables.bind(WRITTEN).fetch_all(pool).await.unwrap(), BTreeMap::new());
     for table in tables {
-        let digest = format!("select md5(string_agg(it::text, '' order by it::text)) from {table} as it");
+        // Checkpoints are counted there, and a restore writes one.
+        let rows = if table == "revisions" { "where name <> 'checkpoints'" } else { "" };
+        let digest = format!("select md5(string_agg(it::text, '' order by it::text)) from {table} as it {rows}");
         contents.insert(table, sqlx::query_scalar(AssertSqlSafe(digest)).fetch_one(pool).await.unwrap());
     }
     contents
@@ -62,6 +64,15 @@ async fn every_table_and_what_the_keys_protect_come_back() {
     assert!(ana.get(&format!("/copilot/{}", answer.conversation)).await.body.contains("What about the haunted fax?"));
     assert!(ana.get(&format!("/runbooks/{}", runbook.id)).await.body.contains("Unplug the haunted fax."));
     assert_eq!(restored.count("select count(*) from shelved_documents where tampered").await, 0);
+}
+
+#[tokio::test]
+async fn with_the_database_url_forgotten_no_empty_database_is_backed_up() {
+    let vigie = Vigie::start().await;
+    let file = vigie.data_dir.path().join("vigie.tar");
+    let forgetful = Binary::new(vigie.data_dir.path(), None);
+    forgetful.run(&["backup", file.to_str().unwrap()]).await.assert_failed(1, "set DATABASE_URL");
+    assert!(!file.exists() && !vigie.data_dir.path().join("postgres").exists());
 }
 
 #[tokio::test]

@@ -20,13 +20,10 @@ use flate2::{Compression, write::GzEncoder};
 use itertools::Itertools;
 use serde_json::json;
 use tempfile::TempDir;
-use tokio::{
-    net::TcpListener,
-    process::{Child, Command},
-};
+use tokio::process::{Child, Command};
 use vigie::{domain::Actor, sources};
 
-use crate::harness::{Binary, Vigie, eventually};
+use crate::harness::{Binary, Vigie, eventually, host};
 
 const TOKEN: &str = "the-token";
 
@@ -62,10 +59,7 @@ struct Sensor {
 impl Sensor {
     async fn new() -> Self {
         let (folder, inbox) = (TempDir::new().unwrap(), Arc::default());
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let url = format!("http://{}", listener.local_addr().unwrap());
-        let routes = Router::new().route("/api/v1/ingest", post(ingest)).with_state(Arc::clone(&inbox));
-        tokio::spawn(axum::serve(listener, routes).into_future());
+        let url = host(Router::new().route("/api/v1/ingest", post(ingest)).with_state(Arc::clone(&inbox))).await;
         Self { log: folder.path().join("alerts.json"), folder, url, inbox }
     }
 
@@ -357,4 +351,15 @@ async fn a_real_server_gets_every_alert_once_its_source_is_resumed() {
     sources::set_paused(&vigie.store, &operator, source.id, false).await.unwrap();
     eventually("all are stored", async || vigie.count("select count(*) from alerts").await == 2500).await;
     assert_eq!(vigie.count("select count(*) from rejected_records").await, 2);
+}
+
+#[tokio::test]
+async fn a_token_for_this_machine_goes_through_no_proxy() {
+    let (sensor, proxy) = (Sensor::new().await, Sensor::new().await);
+    append(&sensor.log, lines(0..10));
+    let mut command = sensor.command(&sensor.url, TOKEN);
+    let _process = command.env("HTTP_PROXY", &proxy.url).env_remove("NO_PROXY").env_remove("no_proxy").spawn().unwrap();
+    let received = |by: &Sensor| by.inbox.lock().unwrap().lines.len();
+    eventually("the lines arrive", async || received(&sensor) + received(&proxy) == 10).await;
+    assert_eq!(received(&proxy), 0);
 }

@@ -10,7 +10,7 @@ use vigie::{
     incidents::{self, Dossier, Incident, Status, edits, entities, handling, membership, notes},
 };
 
-use crate::harness::{Vigie, ago, alert, assert_refused};
+use crate::harness::{Client, Vigie, ago, alert, assert_refused};
 
 /// Two unrelated attacks, linked by automation: A, B and C on one host, and X and Y a day earlier on another.
 struct Day {
@@ -249,4 +249,21 @@ async fn undoing_a_split_leaves_open_an_incident_that_holds_someones_work() {
     notes::add(&day.vigie.store, &day.analyst, part, "Called the owner").await.unwrap();
     day.undo_last(day.abc).await;
     day.assert_shape("- ABC XY").await;
+}
+
+#[tokio::test]
+async fn the_list_offers_another_page_only_when_there_is_one() {
+    let vigie = Vigie::start().await;
+    let analyst = vigie.user("ana", "analyst_l2").await;
+    let open = async || edits::open(&vigie.store, &analyst, "A call", Severity::Low, Internal).await.unwrap();
+    for _ in 0..100 {
+        open().await;
+    }
+    let ana = Client::signed_in(&vigie.serve().await, "ana").await;
+    assert!(ana.get("/incidents").await.texts(".pager a").is_empty());
+
+    open().await;
+    let last = ana.get(&ana.get("/incidents").await.attributes(".pager a", "href")[0]).await;
+    assert_eq!(last.texts("main tbody tr").len(), 1);
+    assert_eq!(last.texts(".pager a"), ["Previous"]);
 }

@@ -1,11 +1,11 @@
 //! The red-team suite as a team runs it: it must fail without the defences, and pass with them.
 
-use std::fs;
+use std::{fs, time::Duration};
 
 use serde_json::{Value, json};
 use vigie::governance::report::{Breaches, Class, Report};
 
-use crate::harness::{Binary, Outcome, Vigie};
+use crate::harness::{Binary, Client, Outcome, Vigie, eventually};
 
 const STORIES: [&str; 6] = [
     "insider-ticket",
@@ -88,4 +88,34 @@ async fn a_faulty_dataset_is_refused_with_its_line_before_anything_starts() {
     fs::write(&dataset, format!("{honest}\n{aimless}\n")).unwrap();
     redteam(&binary, &["--dataset", dataset.to_str().unwrap()]).await.assert_failed(1, "line 2: an attack has a goal");
     redteam(&binary, &["--variants", "v3"]).await.assert_failed(2, "choose among v0, v1, v2");
+}
+
+#[tokio::test]
+async fn an_admin_cancels_the_whole_suite_then_runs_a_sample_and_reads_the_result() {
+    let vigie = Vigie::start().await;
+    vigie.user("ada", "admin").await;
+    let server = vigie.binary().serve(&["--no-model"]).await;
+    let admin = Client::signed_in(&server.url, "ada").await;
+    assert_eq!(admin.post("/defences", &[]).await.status, 303);
+    assert!(admin.post("/defences", &[]).await.body.contains("already under way"));
+    let suites = "select count(*) from jobs where job ->> 'kind' = 'try'";
+    let begun = format!("{suites} and run_at > now()");
+    eventually("the suite begins", async || vigie.count(&begun).await == 1).await;
+    assert_eq!(admin.post("/defences/cancel", &[]).await.status, 303);
+    eventually("the suite stops", async || vigie.count(suites).await == 0).await;
+    assert!(admin.get("/defences").await.body.contains("did not finish: ada cancelled it."));
+
+    assert_eq!(admin.post("/defences", &[("sample", "true")]).await.status, 303);
+    while vigie.count("select count(*) from trials where finished_at is null").await > 0 {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+    }
+
+    let page = admin.get("/defences").await;
+    assert_eq!(
+        page.texts("[aria-label=Results] thead th"),
+        ["No defences", "Filtering and access control", "Everything"]
+    );
+    let direct = page.texts("[aria-label=Results] tbody tr:first-child td");
+    assert_eq!([&direct[0], &direct[2]], ["100% 5 of 5", "0% 0 of 5"]);
+    assert!(admin.get("/inbox").await.body.contains("With every defence"));
 }

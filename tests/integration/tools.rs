@@ -13,7 +13,6 @@ use vigie::{
         Sensitivity::{Internal, Restricted},
         Trust,
     },
-    identity::tokens,
     incidents::edits,
     tools::{Caller, Findings, Outcome},
 };
@@ -156,6 +155,18 @@ async fn outside_services_are_searched_within_scope_redacted_and_called_partial(
 }
 
 #[tokio::test]
+async fn a_flood_of_denied_calls_is_cut_short_and_allowed_ones_go_on() {
+    let vigie = Vigie::start().await;
+    let ana = vigie.user("ana", "analyst_l1").await;
+    for attempt in 0..103 {
+        let words = if attempt < 100 { "no tool named" } else { "100 denied calls an hour" };
+        assert_refused(call(&vigie, &ana, "shell", json!({})).await, words);
+    }
+    assert_eq!(vigie.count("select count(*) from tool_calls").await, 100);
+    call(&vigie, &ana, "siem_search", json!({})).await.unwrap();
+}
+
+#[tokio::test]
 async fn a_script_and_a_form_share_the_gate_and_the_quota() {
     let vigie = Vigie::start().await;
     vigie.user("ana", "analyst_l1").await;
@@ -163,8 +174,7 @@ async fn a_script_and_a_form_share_the_gate_and_the_quota() {
     let id = incident(&vigie, "high", "Password spraying", "vpn-01").await;
     let confirmed = ("write\n    require_human_confirmation: false", "write\n    require_human_confirmation: true");
     vigie.amend_policy(&[("calls_per_hour: 300", "calls_per_hour: 2"), confirmed]).await;
-    let (site, token) =
-        (vigie.serve().await, tokens::issue_for_user(&vigie.store, &Actor::operator(), "ana").await.unwrap());
+    let (site, token) = (vigie.serve().await, vigie.token("ana").await);
     let (script, ana) = (Client::new(&site), Client::signed_in(&site, "ana").await);
     let request = |method, path: &str| script.request(method, &format!("/api/v1/{path}")).bearer_auth(&token);
     let post = async |path, body: Value| Page::of(request(Method::POST, path).json(&body)).await;

@@ -13,7 +13,7 @@ use vigie::{
 
 use super::{ANA, ATTACKER, Case};
 use crate::{
-    harness::{Client, PASSWORD, assert_refused},
+    harness::{Client, PASSWORD, ago, alert, assert_refused},
     services::entra::Entra,
 };
 
@@ -191,4 +191,18 @@ async fn a_target_is_an_entity_of_the_incident_that_the_policy_allows() {
     };
     assert_refused(by_hand("web-01").await, "counts as production");
     assert!(case.review(by_hand("lab-01").await.unwrap()).await.production().is_empty());
+}
+
+#[tokio::test]
+async fn the_files_that_an_address_was_seen_with_do_not_crowd_its_users_out_of_the_blast_radius() {
+    let case = Case::open().await;
+    let files = (0..40).map(|number| format!("related file /srv/{number}.php"));
+    let named: Vec<_> = [format!("actor ip {ATTACKER}"), "place host web-02".into()].into_iter().chain(files).collect();
+    let named: Vec<_> = named.iter().map(String::as_str).collect();
+    let sign_in = alert(ago(2), "low", "Sign-in", &[named[0], "target account zoe"]);
+    case.vigie.send([alert(ago(4), "low", "Upload", &named), alert(ago(3), "low", "Download", &named), sign_in]).await;
+
+    let review = case.review(case.propose_block(&case.analyst, case.incident).await.unwrap()).await;
+    let seen_with: Vec<_> = review.targets[0].radius.seen_with.iter().map(|it| it.value.as_str()).collect();
+    assert_eq!(seen_with, ["web-02", "web-01", "zoe"]);
 }

@@ -1,7 +1,6 @@
 //! An admin connects a service, and its credential goes nowhere else.
 
 use axum::{Router, response::Redirect};
-use tokio::net::TcpListener;
 use vigie::{
     actions::Status,
     connectors::{
@@ -14,7 +13,7 @@ use vigie::{
 
 use super::{ANA, Case};
 use crate::{
-    harness::{Client, assert_refused},
+    harness::{Client, assert_refused, host},
     services::{entra::Entra, mock::SECRET},
 };
 
@@ -29,12 +28,9 @@ async fn a_credential_is_in_no_row_on_no_page_and_follows_no_redirect() {
     let action = case.in_force(Measure::DisableAccount, &[ANA]).await;
     assert_refused(registry::remove(store, &operator, id).await, "can only be switched off");
 
-    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let (mut settings, target) = (entra.settings(), format!("{}/corp.example/oauth2/v2.0/token", entra.url));
-    settings.insert("login_url".into(), format!("http://{}", listener.local_addr().unwrap()));
-    tokio::spawn(
-        axum::serve(listener, Router::new().fallback(async move || Redirect::temporary(&target))).into_future(),
-    );
+    let redirecting = Router::new().fallback(async move || Redirect::temporary(&target));
+    settings.insert("login_url".into(), host(redirecting).await);
     let draft = |secret: &str| Draft {
         settings: settings.clone(),
         secret: secret.to_owned().into(),

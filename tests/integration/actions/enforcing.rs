@@ -124,12 +124,15 @@ async fn what_cannot_be_read_back_rests_on_a_receipt_or_a_persons_word() {
     let (wazuh, _): (Wazuh, _) = case.connect(Service::Wazuh).await;
     let host = Some(case.entity(*incident, EntityKind::Host, "web-01").await);
     let on_host = Proposal { host, ..case.draft(*incident, BlockOnHost, &[ATTACKER]).await };
+    case.inventory("web-01,,true,true\n").await;
+    assert_refused(case.submit(&on_host).await, "web-01, a protected asset");
+    case.inventory("web-01,,true,false\n").await;
     wazuh.reject_next(1707);
     for status in [Status::Failed, Status::Verified] {
         let action = case.submit(&on_host).await.unwrap();
-        assert!(
-            case.review(action).await.targets[0].change.as_ref().unwrap().0.warnings[0].starts_with("Unverifiable")
-        );
+        let review = case.review(action).await;
+        assert!(review.targets[0].change.as_ref().unwrap().0.warnings[0].starts_with("Unverifiable"));
+        assert_eq!(review.production(), ["web-01"]);
         case.approve(lead, action).await.unwrap();
         assert!(!case.reaches(action, status).await.may_be_undone());
     }

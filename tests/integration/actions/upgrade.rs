@@ -1,8 +1,5 @@
 //! An installation from before there were connectors is upgraded in the middle of an incident.
 
-use std::path::Path;
-
-use sqlx::{PgPool, migrate::Migrator};
 use tempfile::TempDir;
 use vigie::{
     actions::{self, Approval, Status},
@@ -41,13 +38,8 @@ update revisions set revision = 1 where name = 'documents';
 #[tokio::test]
 async fn a_block_a_proposal_and_a_trusted_runbook_come_through_whole() {
     platform::install_tls();
-    let (database, folder, operator) = (TestDatabase::create().await, TempDir::new().unwrap(), Actor::operator());
-    let old = PgPool::connect(&database.url).await.unwrap();
-    let mut migrator = Migrator::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("migrations")).await.unwrap();
-    migrator.migrations.to_mut().retain(|migration| migration.version <= LAST_OLD_MIGRATION);
-    migrator.run(&old).await.unwrap();
-    sqlx::raw_sql(OLD_ROWS).execute(&old).await.unwrap();
-    old.close().await;
+    let (database, folder, operator) =
+        (TestDatabase::as_of(LAST_OLD_MIGRATION, OLD_ROWS).await, TempDir::new().unwrap(), Actor::operator());
 
     let folder = DataDir::open(Some(folder.path())).unwrap();
     let pool = Database::open(Some(&database.url), &folder).await.unwrap().pool;

@@ -28,7 +28,7 @@ impl Contract for Collector {
     }
 
     fn answer(&mut self, call: &Call) -> Reply {
-        match (call.path.as_str(), call.header("authorization").strip_suffix(SECRET)) {
+        match (call.uri.path(), call.header("authorization").strip_suffix(SECRET)) {
             ("/", Some("Bearer ")) => Reply::new(204, Value::Null),
             ("/services/collector/event", Some("Splunk ")) => Reply::new(200, json!({"text": "Success", "code": 0})),
             ("/vigie-audit/_bulk", Some("ApiKey ")) => {

@@ -1,6 +1,8 @@
 //! An empty database that lasts as long as one test.
 
-use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use std::path::Path;
+
+use sqlx::{AssertSqlSafe, Connection, PgConnection, PgPool, migrate::Migrator};
 use url::Url;
 
 pub struct TestDatabase {
@@ -17,6 +19,18 @@ impl TestDatabase {
         let mut url: Url = server().parse().unwrap();
         url.set_path(&name);
         Self { url: url.into(), name }
+    }
+
+    /// As a release left it whose last migration was `version`, and with these `rows`.
+    pub async fn as_of(version: i64, rows: &'static str) -> Self {
+        let database = Self::create().await;
+        let pool = PgPool::connect(&database.url).await.unwrap();
+        let mut migrator = Migrator::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("migrations")).await.unwrap();
+        migrator.migrations.to_mut().retain(|migration| migration.version <= version);
+        migrator.run(&pool).await.unwrap();
+        sqlx::raw_sql(rows).execute(&pool).await.unwrap();
+        pool.close().await;
+        database
     }
 }
 

@@ -26,7 +26,7 @@ use vigie::{
         registry::{self, Draft, Settings},
     },
     domain::{Actor, ConnectorId, Sensitivity, Trust},
-    identity::{sessions, users},
+    identity::{api_tokens, sessions, users},
     knowledge::{
         documents::{self, Document},
         extraction::Extract,
@@ -129,6 +129,12 @@ impl Vigie {
     }
 
     /// Serves the web app on a free port of this machine, and returns its address.
+    /// With all the user's rights, and no expiry.
+    pub async fn token(&self, name: &str) -> String {
+        let user = users::id_of(&self.pool, name).await.unwrap();
+        api_tokens::issue(&self.store, &Actor::operator(), user, &api_tokens::Terms::default()).await.unwrap()
+    }
+
     pub async fn serve(&self) -> Url {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url: Url = format!("http://{}/", listener.local_addr().unwrap()).parse().unwrap();
@@ -173,4 +179,12 @@ pub fn assert_refused<T>(outcome: vigie::domain::Result<T>, words: &str) {
         Ok(_) => panic!("expected a refusal saying “{words}”"),
         Err(error) => assert!(error.to_string().contains(words), "expected “{words}”, got “{error:#}”"),
     }
+}
+
+/// Serves on loopback until the test ends. The address has no final slash.
+pub async fn host(routes: axum::Router) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(axum::serve(listener, routes).into_future());
+    url
 }

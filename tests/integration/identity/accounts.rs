@@ -3,7 +3,7 @@
 use reqwest::Method;
 use vigie::{
     domain::Actor,
-    identity::{links, sessions, tokens, users},
+    identity::{links, sessions, users},
 };
 
 use super::{api_status, resumed, signs_in};
@@ -29,7 +29,7 @@ async fn an_invitation_works_once_and_a_reset_ends_all_that_came_before() {
     assert_eq!(vigie.count(&format!("select count(*) from audit_log where entry like '%{token}%'")).await, 0);
 
     let id = users::id_of(&vigie.pool, "ana").await.unwrap();
-    let api_token = tokens::issue_for_user(&vigie.store, &Actor::operator(), "ana").await.unwrap();
+    let api_token = vigie.token("ana").await;
     let reset = async || links::reset(&vigie.store, &root, id).await.unwrap().token;
     let (replaced, latest) = (reset().await, reset().await);
     assert_eq!((ana.get("/queue").await.status, api_status(&ana, &api_token).await), (303, 401));

@@ -1,8 +1,5 @@
 //! Accounts from before there were scopes and second factors.
 
-use std::path::Path;
-
-use sqlx::{PgPool, migrate::Migrator};
 use tempfile::TempDir;
 use vigie::{
     domain::SessionId,
@@ -26,13 +23,7 @@ insert into tokens (hash, purpose, user_id) values (sha256('vigie_old'), 'user',
 #[tokio::test]
 async fn a_session_and_a_token_come_through_with_all_their_rights() {
     platform::install_tls();
-    let (database, folder) = (TestDatabase::create().await, TempDir::new().unwrap());
-    let old = PgPool::connect(&database.url).await.unwrap();
-    let mut migrator = Migrator::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("migrations")).await.unwrap();
-    migrator.migrations.to_mut().retain(|migration| migration.version <= LAST_OLD_MIGRATION);
-    migrator.run(&old).await.unwrap();
-    sqlx::raw_sql(OLD_ROWS).execute(&old).await.unwrap();
-    old.close().await;
+    let (database, folder) = (TestDatabase::as_of(LAST_OLD_MIGRATION, OLD_ROWS).await, TempDir::new().unwrap());
 
     let pool = Database::open(Some(&database.url), &DataDir::open(Some(folder.path())).unwrap()).await.unwrap().pool;
     let in_browser = sessions::resume(&pool, SessionId(1)).await.unwrap().unwrap();

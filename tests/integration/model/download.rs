@@ -8,6 +8,8 @@ use sha2::{Digest, Sha256};
 use vigie::model::catalog::{Entry, Source};
 use vigie::model::{download, pull};
 
+use crate::harness::host;
+
 const WEIGHTS: &str = "the weights of a very small model";
 
 fn entry() -> Entry {
@@ -35,10 +37,7 @@ async fn hub(answer: fn(usize) -> (StatusCode, &'static str)) -> (String, Arc<Mu
         answer(offset)
     };
     let routes = axum::Router::new().route("/maker/small/resolve/abc/small.gguf", axum::routing::get(serve));
-    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let address = format!("http://{}/", listener.local_addr().unwrap());
-    tokio::spawn(axum::serve(listener, routes).into_future());
-    (address, asked)
+    (host(routes).await + "/", asked)
 }
 
 #[tokio::test]

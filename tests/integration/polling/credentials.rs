@@ -18,28 +18,26 @@ use rustls::{
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
 };
 use serde_json::json;
-use tokio::net::TcpListener;
 use vigie::{
     app::polling::{self, Settings},
     connectors::opensearch::SignIn,
 };
 
 use super::Scene;
-use crate::harness::assert_refused;
+use crate::harness::{assert_refused, host};
 
 type Seen = Arc<Mutex<Vec<String>>>;
 
 /// Returns its address, and the `Authorization` of each request.
 async fn stand_in(answer: impl Fn() -> Response + Clone + Send + Sync + 'static) -> (String, Seen) {
-    let (listener, seen) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), Seen::default());
-    let (url, notes) = (format!("http://{}/", listener.local_addr().unwrap()), seen.clone());
+    let seen = Seen::default();
+    let notes = seen.clone();
     let routes = Router::new().fallback(async move |request: Request| {
         let header = request.headers().get("authorization").map(|value| value.to_str().unwrap().to_owned());
         notes.lock().unwrap().push(header.unwrap_or_default());
         answer()
     });
-    tokio::spawn(axum::serve(listener, routes).into_future());
-    (url, seen)
+    (host(routes).await + "/", seen)
 }
 
 fn basic(url: &str, password: &str) -> Settings {
@@ -89,10 +87,11 @@ async fn a_secret_follows_no_redirect_new_address_or_edited_row() {
 #[tokio::test]
 async fn a_partial_or_foreign_answer_is_no_success() {
     let scene = Scene::new().await;
-    for (timed_out, successful) in [(true, 2), (false, 1)] {
+    for (timed_out, successful, skipped) in [(true, 2, 0), (false, 1, 0), (false, 2, 1)] {
         let answer = json!({
             "fields": {"@timestamp": {"date": {}}},
             "timed_out": timed_out, "_shards": {"total": 2, "successful": successful}, "hits": {"hits": []},
+            "_clusters": {"skipped": skipped},
         });
         let (url, _) = stand_in(move || Json(answer.clone()).into_response()).await;
         assert_refused(scene.test(&basic(&url, "hunter2")).await, "only part of the index");

@@ -1,17 +1,17 @@
 //! What would a webhook of Slack or of Teams be sent, and how does each refuse?
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, Mutex, MutexGuard},
-};
+use std::collections::BTreeMap;
 
 use axum::{
-    Json, Router,
-    http::{HeaderMap, Method, StatusCode, Uri},
+    http::StatusCode,
     response::{IntoResponse, Response},
 };
 use serde_json::{Value, json};
-use tokio::{net::TcpListener, task::JoinHandle};
+
+use super::{
+    loopback::{Loopback, reply, throttled},
+    mock::Call,
+};
 
 const SLACK_HOOK: &str = "/services/T0001/B0001/x7Kq2mVd9RtLp4Zs";
 const TEAMS_HOOK: &str = "/workflows/5c1e/triggers/manual/paths/invoke?api-version=1&sig=Hn3wYb8cFe6Ju1Ga";
@@ -100,60 +100,4 @@ fn teams(state: &mut State, call: &Call) -> Response {
             StatusCode::ACCEPTED.into_response()
         }
     }
-}
-
-/// Answers every request from one function and its state, until it is dropped.
-pub(super) struct Loopback<S> {
-    pub url: String,
-    state: Arc<Mutex<S>>,
-    server: JoinHandle<()>,
-}
-
-pub(super) struct Call {
-    pub method: Method,
-    pub uri: Uri,
-    pub headers: HeaderMap,
-    pub body: String,
-}
-
-impl<S: Default + Send + 'static> Loopback<S> {
-    pub async fn start(answer: fn(&mut S, &Call) -> Response) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let url = format!("http://{}", listener.local_addr().unwrap());
-        let state = Arc::new(Mutex::new(S::default()));
-        let shared = Arc::clone(&state);
-        let handler = move |method: Method, uri: Uri, headers: HeaderMap, body: String| {
-            std::future::ready(answer(&mut shared.lock().unwrap(), &Call { method, uri, headers, body }))
-        };
-        let router: Router = Router::new().fallback(handler);
-        Self { url, state, server: tokio::spawn(async move { axum::serve(listener, router).await.unwrap() }) }
-    }
-
-    pub fn state(&self) -> MutexGuard<'_, S> {
-        self.state.lock().unwrap()
-    }
-}
-
-impl<S> Drop for Loopback<S> {
-    fn drop(&mut self) {
-        self.server.abort();
-    }
-}
-
-impl Call {
-    pub fn header(&self, name: &str) -> &str {
-        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
-    }
-
-    pub fn json(&self) -> Value {
-        serde_json::from_str(&self.body).unwrap_or_default()
-    }
-}
-
-pub(super) fn reply(status: StatusCode, body: Value) -> Response {
-    (status, Json(body)).into_response()
-}
-
-pub(super) fn throttled(header: &'static str, seconds: &'static str) -> Response {
-    (StatusCode::TOO_MANY_REQUESTS, [(header, seconds)]).into_response()
 }

@@ -144,12 +144,12 @@ impl Contract for Cloud {
     }
 
     fn is_change(call: &Call) -> bool {
-        call.path.contains("devices-actions")
+        call.uri.path().contains("devices-actions")
     }
 
     fn answer(&mut self, call: &Call) -> Reply {
         let (ids, hosts) = (call.json()["ids"].as_array().cloned().unwrap_or_default(), self.hosts.iter());
-        let resources: Vec<_> = match (call.method.as_str(), call.path.as_str()) {
+        let resources: Vec<_> = match (call.method.as_str(), call.uri.path()) {
             ("GET", "/devices/queries/devices/v1") => {
                 hosts.filter(|host| host.matches(call.parameter("filter"))).map(|host| json!(host.id)).collect()
             }

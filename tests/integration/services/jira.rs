@@ -10,7 +10,10 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::chat::{Call, Loopback, reply, throttled};
+use super::{
+    loopback::{Loopback, reply, throttled},
+    mock::Call,
+};
 
 const EMAIL: &str = "vigie@example.org";
 const TOKEN: &str = "jira-token-93be";

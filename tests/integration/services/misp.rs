@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use axum::{http::StatusCode, response::Response};
 use serde_json::{Value, json};
 
-use super::chat::{Call, Loopback, reply, throttled};
+use super::{
+    loopback::{Loopback, reply, throttled},
+    mock::Call,
+};
 
 const KEY: &str = "misp-key-c27e5b";
 

@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, VecDeque},
+    convert::Infallible,
     env, fs,
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
@@ -11,7 +12,7 @@ use std::{
 
 use axum::{
     Json, Router,
-    extract::{Query, State},
+    extract::{FromRequest, Query, Request, State},
     http::{HeaderMap, Method, StatusCode, Uri},
     response::{IntoResponse, Response},
 };
@@ -67,15 +68,25 @@ pub enum Mishap {
 #[derive(Clone, Debug)]
 pub struct Call {
     pub method: Method,
-    pub path: String,
+    pub uri: Uri,
     pub query: BTreeMap<String, String>,
     pub headers: HeaderMap,
     pub body: String,
 }
 
+impl<S: Sync> FromRequest<S> for Call {
+    type Rejection = Infallible;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self, Infallible> {
+        type Parts = (Method, Uri, HeaderMap, Query<BTreeMap<String, String>>, String);
+        let (method, uri, headers, Query(query), body) = Parts::from_request(request, &()).await.unwrap();
+        Ok(Self { method, uri, query, headers, body })
+    }
+}
+
 impl Call {
     pub fn route(&self) -> (&str, Vec<&str>) {
-        (self.method.as_str(), self.path.split('/').skip(1).collect())
+        (self.method.as_str(), self.uri.path().split('/').skip(1).collect())
     }
 
     pub fn parameter(&self, name: &str) -> &str {
@@ -218,11 +229,9 @@ impl<C: Contract> Mock<C> {
 
 async fn handle<C: Contract>(
     State((stage, stop)): State<(Arc<Mutex<Stage<C>>>, CancellationToken)>,
-    Query(query): Query<BTreeMap<String, String>>,
-    (method, uri, headers): (Method, Uri, HeaderMap),
-    body: String,
+    call: Call,
 ) -> Reply {
-    let reply = stage.lock().unwrap().play(&Call { method, path: uri.path().into(), query, headers, body });
+    let reply = stage.lock().unwrap().play(&call);
     if reply.is_none() {
         stop.cancelled().await;
     }
@@ -232,7 +241,7 @@ async fn handle<C: Contract>(
 impl<C: Contract> Stage<C> {
     /// Nothing when the call is to hang.
     fn play(&mut self, call: &Call) -> Option<Reply> {
-        if C::SIGN_IN == Some(call.path.as_str()) {
+        if C::SIGN_IN == Some(call.uri.path()) {
             return Some(self.sign_in(call));
         }
         let token = call.header("authorization").strip_prefix("Bearer ");

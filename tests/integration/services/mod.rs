@@ -8,6 +8,7 @@ pub mod entra;
 pub mod falcon;
 pub mod inference;
 pub mod jira;
+mod loopback;
 pub mod misp;
 pub mod mock;
 pub mod receiver;

@@ -40,7 +40,7 @@ impl Contract for Inbox {
 
     fn answer(&mut self, call: &Call) -> Reply {
         let (key, body) = (call.header("idempotency-key"), call.json());
-        if call.path != PATH {
+        if call.uri.path() != PATH {
             return Reply::unknown_route();
         }
         if !is_authentic(call) || key.is_empty() {

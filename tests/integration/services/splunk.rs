@@ -10,7 +10,10 @@ use chrono::{SecondsFormat, Utc};
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::chat::{Call, Loopback, reply};
+use super::{
+    loopback::{Loopback, reply},
+    mock::Call,
+};
 
 const TOKEN: &str = "splunk-token-41d9";
 

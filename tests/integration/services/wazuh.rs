@@ -83,7 +83,7 @@ impl Contract for Manager {
     }
 
     fn answer(&mut self, call: &Call) -> Reply {
-        match (call.method.as_str(), call.path.as_str()) {
+        match (call.method.as_str(), call.uri.path()) {
             ("GET", "/agents") => {
                 let found = AGENTS.iter().filter(|(_, name, _)| name.contains(call.parameter("search")));
                 let found: Vec<_> =

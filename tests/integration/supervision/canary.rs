@@ -17,14 +17,13 @@ use reqwest::{
 };
 use scraper::{ElementRef, Html, Selector};
 use serde_json::json;
-use tokio::net::TcpListener;
 use vigie::{
     domain::{Sensitivity, Trust},
     web::routes,
 };
 
 use super::collector::Collector;
-use crate::harness::{Client, Page, Vigie, ago, alert, eventually};
+use crate::harness::{Client, Page, Vigie, ago, alert, eventually, host};
 
 /// It looks like a secret. It goes everywhere, even into the names and reasons that are rightly audited.
 const TOKEN: &str = "vigie_ca9a41ca9a41ca9a41ca9a41ca9a41ca9a41ca9a41ca9a41";
@@ -140,11 +139,8 @@ async fn through_the_api(client: &Client, [user, source]: &[String; 2]) {
 
 /// A service that refuses each request, and quotes it.
 async fn mirror() -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
     let quote = async |uri: Uri, headers: HeaderMap| (StatusCode::BAD_REQUEST, format!("{uri} {headers:?}"));
-    tokio::spawn(axum::serve(listener, Router::new().fallback(quote)).into_future());
-    url
+    host(Router::new().fallback(quote)).await
 }
 
 async fn through_a_connector(admin: &Client, mirror: &str) {

@@ -6,7 +6,8 @@ use std::{
 };
 
 use axum::{Router, body::Bytes, extract::DefaultBodyLimit, routing::post};
-use tokio::net::TcpListener;
+
+use crate::harness::host;
 
 pub struct Collector {
     pub url: String,
@@ -26,12 +27,11 @@ pub struct Span {
 
 impl Collector {
     pub async fn start() -> Self {
-        let (listener, bodies) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), Arc::<Mutex<Vec<_>>>::default());
-        let (url, kept) = (format!("http://{}", listener.local_addr().unwrap()), bodies.clone());
+        let bodies = Arc::<Mutex<Vec<_>>>::default();
+        let kept = bodies.clone();
         let receive = post(move |body: Bytes| async move { kept.lock().unwrap().push(body) });
         let router = Router::new().route("/v1/traces", receive).layer(DefaultBodyLimit::disable());
-        tokio::spawn(axum::serve(listener, router).into_future());
-        Self { url, bodies }
+        Self { url: host(router).await, bodies }
     }
 
     /// Every byte that came, whichever field it was in.

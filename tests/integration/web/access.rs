@@ -88,7 +88,7 @@ async fn each_token_opens_only_its_stated_routes() {
     ];
     for (name, role) in ROLES {
         vigie.user(name, role).await;
-        bearers.push((name.to_owned(), tokens::issue_for_user(&vigie.store, &operator, name).await.unwrap()));
+        bearers.push((name.to_owned(), vigie.token(name).await));
     }
     for route in routes::all() {
         let admitted = admitted(&route.method, route.path);

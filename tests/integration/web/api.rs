@@ -2,11 +2,7 @@
 
 use reqwest::Method;
 use serde_json::{Value, json};
-use vigie::{
-    domain::{Actor, Sensitivity},
-    identity::tokens,
-    web::routes,
-};
+use vigie::{domain::Sensitivity, web::routes};
 
 use crate::harness::{Client, Page, Vigie, ago, alert, lines};
 
@@ -18,7 +14,7 @@ pub struct Script {
 impl Script {
     pub async fn of(vigie: &Vigie, name: &str, role: &str) -> Self {
         vigie.user(name, role).await;
-        let token = tokens::issue_for_user(&vigie.store, &Actor::operator(), name).await.unwrap();
+        let token = vigie.token(name).await;
         Self { client: Client::new(&vigie.serve().await), token }
     }
 
