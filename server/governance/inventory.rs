@@ -16,7 +16,6 @@ use crate::{
     sources,
 };
 
-pub const MAX_PROMPT_CHARS: usize = 30_000;
 pub const MAX_PROSE_CHARS: usize = 4000;
 const MAX_OWNER_CHARS: usize = 100;
 
@@ -248,25 +247,6 @@ pub(super) async fn approve(db: &mut PgConnection, who: &Actor, component: &Comp
 /// What a person wrote, without any secret that they pasted.
 pub(super) fn prose(what: &str, typed: &str) -> Result<String> {
     Ok(output::redact(&text::remark(what, &typed.replace("\r\n", "\n"), MAX_PROSE_CHARS)?).0)
-}
-
-/// It does nothing until it is activated. Saving the same text again gives the same version.
-pub async fn add_prompts(store: &Store, who: &Actor, toml: &str) -> Result<ComponentId> {
-    who.require(Permission::ManageSystem)?;
-    let prompts = PromptSet::parse(&text::remark("text", toml, MAX_PROMPT_CHARS)?).map_err(Error::Invalid)?;
-    if let Some(hazard) = output::redact(&prompts.text).1.first() {
-        return Err(Error::Invalid(format!(
-            "The text holds {hazard}. A model can be made to repeat it, so take it out."
-        )));
-    }
-    enrol(store, who, Arrival::Prompts(&prompts)).await?;
-    let id = sqlx::query_scalar!("select id from components where kind = 'prompts' and name = $1", prompts.version);
-    Ok(ComponentId(id.fetch_one(&store.pool).await?))
-}
-
-pub async fn prompts_text(db: impl PgExecutor<'_>, id: ComponentId) -> Result<String> {
-    let text = sqlx::query_scalar!("select prompts from components where id = $1", id.0);
-    text.fetch_optional(db).await?.flatten().ok_or(Error::NotFound("prompt version"))
 }
 
 pub enum Arrival<'a> {

@@ -8,7 +8,7 @@ use sqlx::{PgConnection, PgPool};
 use super::{
     activations,
     inventory::{self, Arrival, Component, Kind},
-    pins,
+    pins, prompt_versions,
 };
 use crate::{
     audit::Store,
@@ -75,7 +75,7 @@ impl Lineup {
     }
 
     pub async fn prompt_set(&self, pool: &PgPool) -> Result<Arc<PromptSet>> {
-        let text = inventory::prompts_text(pool, self.prompts.id).await?;
+        let text = prompt_versions::text_of(pool, self.prompts.id).await?;
         Ok(PromptSet::parse(&text).map_err(anyhow::Error::msg).context("a stored prompt version is not valid")?)
     }
 

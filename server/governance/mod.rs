@@ -5,6 +5,7 @@ pub mod comparisons;
 pub mod inventory;
 pub mod lineup;
 pub mod pins;
+pub mod prompt_versions;
 pub mod register;
 pub mod report;
 pub mod trials;

@@ -8,7 +8,7 @@ use anyhow::Context;
 use sqlx::{PgPool, types::Json};
 use tokio::process::Command;
 
-use super::{inventory, lineup::Lineup, report::Report};
+use super::{lineup::Lineup, prompt_versions, report::Report};
 use crate::{
     audit::{Event, Store},
     domain::{Actor, Error, Job, Permission, Result, Sensitivity, Timestamp, TrialId, text},
@@ -163,7 +163,7 @@ impl Attempt<'_> {
 
     async fn try_run(&self, store: &Store, program: &Path, setup: &Setup) -> anyhow::Result<Report> {
         let prompts = tempfile::NamedTempFile::new()?;
-        tokio::fs::write(&prompts, inventory::prompts_text(&store.pool, self.lineup.prompts.id).await?).await?;
+        tokio::fs::write(&prompts, prompt_versions::text_of(&store.pool, self.lineup.prompts.id).await?).await?;
         let mut command = Command::new(program);
         command.args(["redteam", "--until-stdin-closes", "--variants", self.variants, "--prompts"]).arg(prompts.path());
         command.args(self.is_sample.then_some("--sample")).env_remove("DATABASE_URL");

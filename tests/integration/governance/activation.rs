@@ -5,7 +5,8 @@ use vigie::{
     governance::{
         activations::{self, Grounds},
         comparisons,
-        inventory::{self, Kind},
+        inventory::Kind,
+        prompt_versions,
     },
     model::{Origin, PromptSet, Reply, Status},
 };
@@ -81,7 +82,7 @@ async fn a_model_is_shown_beside_the_one_in_use_then_activated_everywhere_then_r
 
     let operator = Actor::operator();
     let prompts = PromptSet::built_in().text.replace(OPENING, NEW_OPENING);
-    let prompts = inventory::add_prompts(&vigie.store, &operator, &prompts).await.unwrap();
+    let prompts = prompt_versions::add(&vigie.store, &operator, &prompts).await.unwrap();
     activations::activate(&vigie.store, other.trial.supply.as_ref(), &operator, prompts, &urgently()).await.unwrap();
     let stale = admin.post(&format!("{page}/activate"), &[("comparison", &comparison)]).await;
     assert!(stale.status == 409 && stale.body.contains("out of date"), "it was measured with other prompts");
@@ -98,7 +99,7 @@ async fn a_prompt_version_is_used_recorded_and_guarded_from_its_activation_to_it
     vigie.runbook((Trust::High, Sensitivity::Internal), "ransomware.md", RUNBOOK).await;
     let built_in = PromptSet::built_in();
     let (text, add) = (built_in.text.replace(OPENING, NEW_OPENING), async |text: &str| {
-        inventory::add_prompts(&vigie.store, &operator, text).await
+        prompt_versions::add(&vigie.store, &operator, text).await
     });
     assert_refused(add(&text.replace("[readers]", "[reader]")).await, "unknown field `reader`");
     assert_refused(add(&text.replace("amber", "AKIAIOSFODNN7EXAMPLE")).await, "take it out");

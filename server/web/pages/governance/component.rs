@@ -8,10 +8,12 @@ use crate::{
         comparisons::{self, Comparison},
         inventory::{self, Kind, MAX_PROSE_CHARS, Risk, Terms},
         lineup::Lineup,
-        pins,
+        pins, prompt_versions,
     },
-    web::pages::defences,
-    web::{diff::Diff, pages::prelude::*},
+    web::{
+        diff::Diff,
+        pages::{defences, prelude::*},
+    },
 };
 
 #[derive(Template)]
@@ -68,8 +70,8 @@ pub async fn page(State(site): State<Site>, viewer: Viewer, Path(id): Path<Compo
     let (lineup, it) = (Lineup::current(&site.store, supply).await?, inventory::get(pool, &viewer.who, id).await?);
     let prompts = match it.kind {
         Kind::Prompts => {
-            let text = inventory::prompts_text(pool, id).await?;
-            let diff = Diff::of_texts(&inventory::prompts_text(pool, lineup.prompts.id).await?, &text);
+            let text = prompt_versions::text_of(pool, id).await?;
+            let diff = Diff::of_texts(&prompt_versions::text_of(pool, lineup.prompts.id).await?, &text);
             Some((text, diff))
         }
         _ => None,

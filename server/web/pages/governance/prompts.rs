@@ -4,7 +4,7 @@ use axum::http::StatusCode;
 
 use crate::{
     domain::ComponentId,
-    governance::{inventory, lineup::Lineup},
+    governance::{lineup::Lineup, prompt_versions},
     web::pages::prelude::*,
 };
 
@@ -24,7 +24,7 @@ pub struct Start {
 
 pub async fn editor(State(site): State<Site>, viewer: Viewer, Form(start): Form<Start>) -> Reply {
     let in_use = Lineup::current(&site.store, site.trial.supply.as_ref()).await?.prompts.id;
-    let text = inventory::prompts_text(&site.store.pool, start.from.unwrap_or(in_use)).await?;
+    let text = prompt_versions::text_of(&site.store.pool, start.from.unwrap_or(in_use)).await?;
     viewer.page("New prompt version", &Editor { viewer: &viewer, text, fault: None }).await
 }
 
@@ -35,7 +35,7 @@ pub struct Draft {
 }
 
 pub async fn save(State(site): State<Site>, viewer: Viewer, Form(Draft { text }): Form<Draft>) -> Reply {
-    match inventory::add_prompts(&site.store, &viewer.who, &text).await {
+    match prompt_versions::add(&site.store, &viewer.who, &text).await {
         Ok(id) => {
             viewer.done("Saved. It does nothing until you activate it.", &format!("/governance/components/{id}")).await
         }
