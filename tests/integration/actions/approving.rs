@@ -196,7 +196,7 @@ async fn a_target_is_an_entity_of_the_incident_that_the_policy_allows() {
 #[tokio::test]
 async fn the_files_that_an_address_was_seen_with_do_not_crowd_its_users_out_of_the_blast_radius() {
     let case = Case::open().await;
-    let files = (0..40).map(|number| format!("related file /srv/{number}.php"));
+    let files = (0..40).map(|number| format!("related resource /srv/{number}.php"));
     let named: Vec<_> = [format!("actor ip {ATTACKER}"), "place host web-02".into()].into_iter().chain(files).collect();
     let named: Vec<_> = named.iter().map(String::as_str).collect();
     let sign_in = alert(ago(2), "low", "Sign-in", &[named[0], "target account zoe"]);
