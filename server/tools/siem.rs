@@ -30,7 +30,10 @@ impl Toolbox<'_> {
         let (alerts, all) = groups.first().map_or((0, 0), |first| (first.all_alerts, first.all_groups));
         let counted = self.language.pick(
             format!("{} in {}", text::count(alerts, "alert"), text::count(all, "group")),
-            format!("{} dans {}", text::count(alerts, "alerte"), text::count(all, "groupe")),
+            match alerts {
+                0 => "Aucune alerte".into(),
+                _ => format!("{} dans {}", text::count(alerts, "alerte"), text::count(all, "groupe")),
+            },
         );
         let mut findings = Findings::saying(format!("{counted} {}.", self.criteria(permit)));
         if all > groups.len() as i64 {

@@ -103,6 +103,9 @@ async fn with_no_model_the_passages_and_the_counts_are_the_answer() {
     for (text, expected) in [
         ("How many high alerts in the last 2 hours?", "2 alerts in 1 group"),
         ("Combien d'alertes sur vpn-01 ?", "4 alertes dans"),
+        ("Combien d'alertes critiques ?", "Aucune alerte"),
+        ("What should I work on first?", "4 alerts in"),
+        ("Que dois-je traiter en priorité ?", "4 alertes dans"),
         ("How many alerts in the last 30 days?", "max_time_range_hours"),
     ] {
         assert!(shown(text).await.texts(".answer")[0].contains(expected), "{text}");

@@ -7,12 +7,12 @@ use itertools::Itertools;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::Run;
+use super::{Run, Topic};
 use crate::{
     alerts::matching,
     assets::indicators,
     domain::{
-        Entity, EntityKind, IncidentId, Result, Role,
+        Entity, EntityKind, GroupId, IncidentId, Result, Role,
         language::{self, fold},
         pattern,
     },
@@ -25,16 +25,21 @@ const ASKING: &str = "alert alerts alerte alertes event events evenement eveneme
     recent latest last past today yesterday hour hours day days week number severity critical high medium low related \
     mention mentions mentioning naming involving montre liste cherche trouve donne nombre eu ouvert ouverts ouvertes \
     dernier derniers derniere dernieres heure heures jour jours semaine aujourd hui hier severite critique critiques \
-    elevee elevees summarize summarise summary resume status statut new host user account say says";
+    elevee elevees summarize summarise summary resume status statut new host user account say says work first next urgent \
+    urgente urgents urgentes pressing priorite traiter";
 
 static ALERTS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"\b(?:alerte?s?|events?|evenements?|queue|detections?|how many|combien|anything (?:new|on)|activity|activite)\b",
     )
 });
+static MOST_URGENT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"\b(?:(?:work on|look at|triage) (?:first|next)|most (?:urgent|pressing)|plus urgente?s?|en priorite)\b")
+});
 static TICKETS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\b(?:tickets?|jira|incidents?|cases?|dossiers?|handover|releve)\b"));
 static KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:(?i:inc)|[A-Z][A-Z0-9]{1,9})-[0-9]{1,9}\b"));
+static GROUP: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bg-([0-9]{1,18})\b"));
 static SEVERITY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"\b(?:(?<critical>critical|critiques?)|(?<high>high|elevees?|hautes?|graves?)|(?<medium>medium|moyennes?))\b",
@@ -128,6 +133,13 @@ impl Intent {
         })
     }
 
+    /// The group or incident that it asks about by number. A draft or a task only needs the number.
+    pub fn topic(&self) -> Option<Topic> {
+        let group = GROUP.captures(&self.folded).and_then(|found| found[1].parse().ok()).map(GroupId);
+        let topic = Topic { group, incident: self.incident };
+        (topic != Topic::default() && !self.wants_draft && self.task.is_none()).then_some(topic)
+    }
+
     pub fn calls(&self, run: &Run) -> Vec<(Tool, Value)> {
         let is_on_a_record = !run.subject.records.is_empty();
         let lacks_incident = (self.wants_draft || self.task.is_some()) && self.incident.is_none();
@@ -137,7 +149,8 @@ impl Intent {
         }
         // On an alert, "this alert" asks for no search.
         let is_about_many = ["alerts", "alertes", "how many", "combien"].iter().any(|word| self.folded.contains(word));
-        if ALERTS.is_match(&self.folded) && (is_about_many || !is_on_a_record) {
+        let asks_alerts = ALERTS.is_match(&self.folded) || MOST_URGENT.is_match(&self.folded);
+        if asks_alerts && (is_about_many || !is_on_a_record) {
             calls.push((Tool::SiemSearch, self.search()));
         }
         let asks_tickets = TICKETS.find_iter(&self.folded).any(|word| !is_on_a_record || word.as_str() != "incident");

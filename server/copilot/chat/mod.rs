@@ -142,6 +142,9 @@ impl<'a> Copilot<'a> {
 impl Run<'_> {
     async fn work(&mut self) -> Result<Ending> {
         let intent = Intent::of(self).await?;
+        if let Some(topic) = intent.topic().filter(|_| self.subject.records.is_empty()) {
+            self.take_up(topic).await?;
+        }
         self.present_subject();
         self.search_documents().await?;
         let calls =
@@ -159,6 +162,19 @@ impl Run<'_> {
         let has_found = self.record.exhibits.iter().any(|it| it.kind != Kind::Subject && it.number.is_some());
         let has_answered = has_found || !self.record.lines.is_empty() || !self.record.offers.is_empty();
         Ok(if has_answered { Ending::Answered } else { Ending::NoAnswer })
+    }
+
+    /// A record that the asker may not read is passed over like one that does not exist.
+    async fn take_up(&mut self, topic: Topic) -> Result<()> {
+        match Subject::load(self.copilot, self.who, topic).await {
+            Ok((subject, inputs)) => {
+                self.subject = subject;
+                self.inputs.absorb(&inputs);
+                Ok(())
+            }
+            Err(fault @ Error::Internal(_)) => Err(fault),
+            Err(_) => Ok(()),
+        }
     }
 
     /// A short follow-up that names nothing is about what the last question looked up.

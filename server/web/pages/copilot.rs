@@ -89,7 +89,8 @@ impl Exchange<'_> {
         let record = &self.answer.record;
         let has_looked_up = record.exhibits.iter().any(|exhibit| exhibit.kind == Kind::Findings);
         let is_quoted = |exhibit: &&Exhibit| match exhibit.kind {
-            Kind::Subject => !has_looked_up,
+            // Beside its own page, it would only repeat that page.
+            Kind::Subject => !has_looked_up || self.answer.topic == Topic::default(),
             Kind::Findings => false,
             Kind::Document { .. } => exhibit.number.is_some() && !record.is_worded(),
         };

@@ -146,3 +146,25 @@ async fn a_summary_or_an_answer_on_an_incident_follows_the_labels_of_its_inputs(
     }
     assert!(runs::versions(&vigie.pool, &ana, id, Reader::Analyst).await.unwrap_or_default().is_empty());
 }
+
+#[tokio::test]
+async fn a_record_named_by_its_number_is_read_only_with_the_clearance_for_it() {
+    let vigie = Vigie::start().await;
+    let (ana, lead) = (vigie.user("ana", "analyst_l1").await, vigie.user("lea", "incident_lead").await);
+    vigie.source("sensor", Sensitivity::Restricted).await;
+    let incident = crate::tools::incident(&vigie, "high", "Ransomware note", "payroll-01").await;
+    let group = vigie.group("Ransomware note").await.id;
+
+    for number in [format!("INC-{incident}"), format!("G-{group}")] {
+        let question = format!("Summarize {number}");
+        let cleared = ask(&vigie.app, &lead, &question).await;
+        assert_eq!(cleared.record.exhibits[0].title, number);
+        assert!(format!("{:?}", cleared.record.exhibits).contains("payroll-01"));
+        assert_eq!(cleared.inputs.sensitivity, Some(Sensitivity::Restricted));
+
+        let hidden = ask(&vigie.app, &ana, &question).await.record;
+        let absent = ask(&vigie.app, &ana, &format!("{question}000")).await.record;
+        assert!(!format!("{hidden:?}").contains("payroll-01"));
+        assert_eq!((hidden.ending, hidden.exhibits.len()), (absent.ending, absent.exhibits.len()));
+    }
+}
