@@ -36,7 +36,7 @@ async fn its_two_attacks_are_the_two_top_incidents() {
         (members.map(|group| group.anchor[0].value.as_str()).sorted().dedup().join(" "), incidents[rank].groups)
     };
     assert_eq!(places(0), ("10.0.1.10 10.0.2.20 db-01 web-01".into(), 8));
-    let title = "LOCAL Large upload from a database server to the internet on 10.0.2.20 and 1 other place";
+    let title = "LOCAL Large upload from a database server to the internet on db-01 / 10.0.2.20 and 1 other place";
     assert_eq!(incidents[0].title, title);
     assert_eq!(places(1), ("10.0.2.30 bastion-01 files-01 ws-sales-03".into(), 8));
 }

@@ -100,9 +100,8 @@ impl<'s> Assessment<'s> {
     }
 
     pub fn title(&self) -> String {
-        let main = self.headline.group;
-        let title = text::clip(main.title.trim_end_matches('.'), 100);
-        match (wording::place(place(main)), self.places - 1) {
+        let title = text::clip(self.headline.group.title.trim_end_matches('.'), 100);
+        match (wording::whereabouts(self.headline), self.places - 1) {
             (place, _) if place.is_empty() => title,
             (place, 0) => format!("{title} on {place}"),
             (place, others) => format!("{title} on {place} and {}", text::count(others as u64, "other place")),

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::habits::HOUR;
 use super::mentions::{Strength, Subject};
-use super::signal::Signal;
+use super::signal::{self, Signal};
 use crate::domain::{Entity, EntityKind, text};
 
 const MAX_NAME_CHARS: usize = 80;
@@ -44,10 +44,23 @@ fn remark(signal: &Signal) -> String {
     }
 }
 
-pub fn place(entities: &[Entity]) -> String {
+/// A network sensor knows only an address, so the inventory gives the machine's name.
+pub fn whereabouts(signal: &Signal) -> String {
+    let entities = signal::place(signal.group);
+    let address = entities.iter().exactly_one().ok().and_then(Entity::address);
+    match signal.asset.zip(address).filter(|(asset, address)| asset.networks.contains(&(*address).into())) {
+        Some((asset, address)) if asset.name != address.to_string() => {
+            format!("{} / {address}", text::clip(&asset.name, MAX_NAME_CHARS))
+        }
+        _ => place(entities),
+    }
+}
+
+fn place(entities: &[Entity]) -> String {
     entities.iter().take(3).map(|entity| text::clip(&entity.value, MAX_NAME_CHARS)).join(" / ")
 }
 
+/// In one unit, so that the stored reasons of a quiet incident are not written again every minute.
 pub fn duration(seconds: i64) -> String {
     match seconds {
         ..120 => format!("{seconds} s"),
