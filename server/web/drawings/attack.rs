@@ -12,7 +12,8 @@ use crate::{
 
 const MARGIN: usize = 56;
 /// Labels alternate above and below the line, which gives each the room of two stops.
-const LINE: usize = 50;
+const LINE: usize = 60;
+const ROW: usize = 13;
 
 #[derive(Template)]
 #[template(path = "drawings/attack.html")]
@@ -22,7 +23,7 @@ pub struct Strip {
 
 struct Stop {
     x: usize,
-    y: usize,
+    is_above: bool,
     name: String,
     techniques: Vec<String>,
     /// Of its gravest group.
@@ -38,20 +39,12 @@ impl Strip {
         let gap = (WIDTH - 2 * MARGIN) / (Tactic::all().count() - 1);
         let stops = Tactic::all().enumerate().map(|(index, tactic)| {
             let cited = reached.get(&tactic).into_iter().flatten();
-            let (techniques, is_above) =
-                (cited.clone().map(|&(id, _)| id.clone()).unique().collect_vec(), index % 2 == 0);
             Stop {
                 x: MARGIN + index * gap,
-                y: if !is_above {
-                    LINE + 27
-                } else if techniques.is_empty() {
-                    LINE - 14
-                } else {
-                    LINE - 32
-                },
+                is_above: index % 2 == 0,
                 name: tactic.words(),
+                techniques: cited.clone().map(|&(id, _)| id.clone()).unique().collect(),
                 severity: cited.map(|&(_, severity)| severity).max(),
-                techniques,
             }
         });
         (!reached.is_empty()).then(|| Self { stops: stops.collect() })
@@ -66,6 +59,17 @@ impl Strip {
 impl Stop {
     fn description(&self) -> String {
         format!("{}: {}", self.name, text::some_of(&self.techniques, 8))
+    }
+
+    /// Two rows at most, since a long name in a wide font would run into its neighbour's.
+    fn rows(&self) -> Vec<&str> {
+        self.name.rsplit_once(' ').map_or(vec![&self.name], |(first, last)| vec![first, last])
+    }
+
+    /// Of a row of its name, or of the caption after them.
+    fn y(&self, row: usize) -> usize {
+        let rows = self.rows().len() + usize::from(!self.techniques.is_empty());
+        if self.is_above { LINE - 4 - (rows - row) * ROW } else { LINE + 25 + row * ROW }
     }
 
     fn caption(&self) -> String {
