@@ -18,6 +18,8 @@ ANALYSTS = 20
 BUSY_SECONDS = 60
 MEAN_THINKING_SECONDS = 2
 TEN_MILLION_A_DAY = 116
+# A small model is only asked when it has a passage to quote.
+RUNBOOK = "# Web shell\nIsolate the host that runs the web shell. Keep a copy of the web shell before deleting it.\n"
 
 
 def heaviest(instance: Instance) -> Pages:
@@ -56,6 +58,9 @@ def alone(analyst: Client, pages: Pages) -> dict[str, float]:
 
 def busy(instance: Instance, pages: Pages, sender: Client, alerts: Iterator[bytes]) -> tuple[float, int, int]:
     """The p95 of all pages, their number, and how many failed. A failed push or question ends the run."""
+    runbook = instance.data / "web-shell.md"
+    runbook.write_text(RUNBOOK)
+    instance.command("knowledge", "add", str(runbook), "--trust", "high")
     names = [f"analyst{number}" for number in range(ANALYSTS)]
     for name in names:
         instance.command("user", "add", name, "--role", "analyst_l1")
@@ -78,12 +83,14 @@ def busy(instance: Instance, pages: Pages, sender: Client, alerts: Iterator[byte
 
     def ask() -> None:
         incident = int(pages["incident"][0].split("/")[2].split("?")[0])
-        question = json.dumps({"question": "What happened here?", "incident": incident}).encode()
+        question = json.dumps({"question": "What do I do about a web shell?", "incident": incident}).encode()
         while time.monotonic() < end:
             answer = json.loads(asker.expect(202, "/api/v1/questions", question))
             while answer["ending"] is None and time.monotonic() < end:
                 time.sleep(0.5)
                 answer = json.loads(asker.expect(200, f"/api/v1/answers/{answer['id']}"))
+            if answer["ending"] and not answer["sentences"]:
+                raise RuntimeError(f"The model was idle, so this would not measure a busy server: {answer}")
 
     with ThreadPoolExecutor(ANALYSTS + 2) as threads:
         for work in [threads.submit(push), threads.submit(ask), *(threads.submit(browse, it) for it in analysts)]:

@@ -147,7 +147,7 @@ def test_an_answer_streams_and_can_be_cancelled(serve, test_model, look):
     expect(answer.locator(".by-model, .passage").first).to_be_visible()
     expect(answer).to_have_attribute("data-ending", re.compile("."))
 
-    follow_up = ask(analyst, "What do I do about a phishing e-mail?")
+    follow_up = ask(analyst, "What do I do about password spraying?")
     follow_up.get_by_role("button", name="Cancel").click()
     expect(follow_up).to_have_attribute("data-ending", "cancelled")
     look(analyst, "copilot-phone")

@@ -120,6 +120,10 @@ impl Run<'_> {
                 numbered.iter().map(|(number, _)| literal(&format!("[{number}]"))).chain([literal("")]).join(" | ");
             return Some(format!(r#"root ::= "NONE" | ([^\n\[]+ ({numbers}) "\n"){{1,{MOST_LINES}}}"#));
         }
+        // A lookup is the answer already, and a quotation above it would only distract.
+        if numbered.iter().any(|(_, exhibit)| exhibit.kind == Kind::Findings) {
+            return None;
+        }
         let asked = grounding::stems(&self.question());
         let passages = numbered
             .iter()
@@ -131,7 +135,8 @@ impl Run<'_> {
                 .map(|it| (grounding::stems(it).intersection(&asked).count(), format!("{it} [{number}]\n")))
                 .collect_vec()
         });
-        let closest = quotations.sorted_by_key(|(shared, _)| std::cmp::Reverse(*shared)).take(QUOTATIONS_OFFERED);
+        let related = quotations.filter(|(shared, _)| *shared > 0);
+        let closest = related.sorted_by_key(|(shared, _)| std::cmp::Reverse(*shared)).take(QUOTATIONS_OFFERED);
         let options = closest.map(|(_, quotation)| literal(&quotation)).collect_vec();
         (!options.is_empty()).then(|| format!("root ::= {}", options.join(" | ")))
     }

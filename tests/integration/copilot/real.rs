@@ -11,7 +11,7 @@ use vigie::{
     policy::{tools, versions},
 };
 
-use super::{QUESTION, REVIEWED, RUNBOOK, ask};
+use super::{QUESTION, REVIEWED, RUNBOOK, ask, said};
 use crate::harness::{Vigie, one_at_a_time, real_model};
 
 fn request(text: &str, grammar: &str, max_tokens: u32) -> Request {
@@ -70,4 +70,8 @@ async fn a_weak_model_makes_valid_calls_and_only_quotes() {
     vigie.runbook(REVIEWED, "ransomware.md", RUNBOOK).await;
     let record = ask(app, &ana, QUESTION).await.record;
     assert!(record.lines.len() == 1 && record.lines[0].standing == Standing::Verified, "{record:?}");
+    assert!(said(&record)[0].contains("ransomware host"), "{record:?}");
+
+    let counted = ask(app, &ana, "How many ransomware alerts are there?").await.record;
+    assert!(counted.lines.is_empty() && counted.exhibits.len() > 1, "{counted:?}");
 }
