@@ -53,7 +53,9 @@ impl Tracer<'_> {
                union all
                select 'answer', answers.id, name, asked_at
                from answers join conversations on conversations.id = conversation_id join users on users.id = user_id
-               where (incident_id in (table family) or group_id in (select group_id from incident_groups where incident_id in (table family)))
+               where conversation_id = any (array(
+                         select id from conversations where incident_id in (table family)
+                             or group_id in (select group_id from incident_groups where incident_id in (table family))))
                  and asked_at <= $2 and answer_sensitivity(answers) <= $3 and ($4::bigint is null or user_id = $4)
                order by 4 desc limit 20"#,
             action.incident.0,

@@ -214,3 +214,32 @@ async fn replicas_share_a_budget_and_admins_hear_before_it_runs_out() {
     assert!(warnings().await.concat().contains("root has used four fifths of their tokens"));
     assert_refused(replicas[0].copilot().ask(&admin, question(QUESTION)).await, "300 tokens");
 }
+
+#[tokio::test]
+async fn a_page_costs_no_more_for_the_answers_that_it_does_not_show() {
+    let vigie = Vigie::start().await;
+    let (app, ana) = (&vigie.app, vigie.user("ana", "analyst_l2").await);
+    let runbook = vigie.runbook(REVIEWED, "ransomware.md", RUNBOOK).await;
+    let asked = ask(app, &ana, QUESTION).await;
+    vigie
+        .sql(
+            "with more as (insert into conversations (user_id)
+                           select user_id from conversations, generate_series(1, 5000) returning id)
+             insert into answers (conversation_id, sealed, sensitivity, document_ids, risk, autonomy, finished_at)
+             select more.id, sealed, sensitivity, document_ids, risk, autonomy, finished_at from more, answers;
+
+             create sequence labelled;
+             create or replace function documents_sensitivity(ids bigint[]) returns sensitivity language sql stable as
+                 $$ select 'public'::sensitivity where nextval('labelled') > 0 $$",
+        )
+        .await;
+    let labelled = async || vigie.count("select last_value from labelled").await;
+
+    let page =
+        Client::signed_in(&vigie.serve().await, "ana").await.get(&format!("/copilot/{}", asked.conversation)).await;
+    assert!(page.body.contains("Isolate the ransomware host"));
+    assert!((50..200).contains(&labelled().await), "{}", labelled().await);
+
+    assert_eq!(answers::using(&vigie.pool, &ana, &[runbook.id]).await.unwrap().len(), 500);
+    assert!(labelled().await < 800, "{}", labelled().await);
+}

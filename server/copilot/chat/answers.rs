@@ -41,35 +41,30 @@ pub struct Use {
     pub asked_at: Timestamp,
 }
 
-#[derive(Default)]
-struct Which {
-    id: Option<AnswerId>,
-    conversation: Option<ConversationId>,
-    user: Option<UserId>,
-    /// The first of each conversation.
-    openings: bool,
-    disputed: bool,
-}
-
 pub async fn get(pool: &PgPool, vault: &Vault, who: &Actor, id: AnswerId) -> Result<Answer> {
-    let which = Which { id: Some(id), user: Some(who.person_with(Permission::UseCopilot)?), ..Which::default() };
-    select(pool, vault, who.clearance, which).await?.pop().ok_or(Error::NotFound("answer"))
+    own(pool, vault, who, &[id]).await?.pop().ok_or(Error::NotFound("answer"))
 }
 
 /// The latest of a conversation, oldest first.
 pub async fn of(pool: &PgPool, vault: &Vault, who: &Actor, conversation: ConversationId) -> Result<Vec<Answer>> {
-    let which = Which {
-        conversation: Some(conversation),
-        user: Some(who.person_with(Permission::UseCopilot)?),
-        ..Which::default()
-    };
-    Ok(select(pool, vault, who.clearance, which).await?.into_iter().rev().collect())
+    let ids = sqlx::query_scalar!(
+        "select id from answers where conversation_id = $1 order by id desc limit $2",
+        conversation.0,
+        LISTED,
+    );
+    Ok(own(pool, vault, who, &ids.fetch_all(pool).await?).await?.into_iter().rev().collect())
 }
 
 /// The first answer of each of their latest conversations.
 pub async fn openings(pool: &PgPool, vault: &Vault, who: &Actor) -> Result<Vec<Answer>> {
-    let which = Which { openings: true, user: Some(who.person_with(Permission::UseCopilot)?), ..Which::default() };
-    select(pool, vault, who.clearance, which).await
+    let ids = sqlx::query_scalar!(
+        "select first.id from conversations,
+                lateral (select id from answers where conversation_id = conversations.id order by id limit 1) as first
+         where user_id = $1 order by conversations.id desc limit $2",
+        who.user as _,
+        LISTED,
+    );
+    own(pool, vault, who, &ids.fetch_all(pool).await?).await
 }
 
 /// Their latest conversation on a group or an incident.
@@ -86,17 +81,25 @@ pub async fn latest_on(pool: &PgPool, who: &Actor, topic: Topic) -> Result<Optio
 /// Reporting one shows its question to the admins.
 pub async fn disputed(pool: &PgPool, vault: &Vault, who: &Actor) -> Result<Vec<Answer>> {
     who.require(Permission::ManageSystem)?;
-    select(pool, vault, who.clearance, Which { disputed: true, ..Which::default() }).await
+    let ids = sqlx::query_scalar!(
+        "select id from answers where disputed and answer_sensitivity(answers) <= $1 order by id desc limit $2",
+        who.clearance as _,
+        LISTED,
+    );
+    load(pool, vault, who.clearance, &ids.fetch_all(pool).await?).await
 }
 
 /// Latest first.
 pub async fn using(pool: &PgPool, who: &Actor, documents: &[DocumentId]) -> Result<Vec<Use>> {
     who.require(Permission::SubmitDocuments)?;
+    // The offset has Postgres sort first, so that it works out sensitivities only until the list is full.
     let uses = sqlx::query_as!(
         Use,
-        "select answers.id, name as asker, asked_at
-         from answers join conversations on conversations.id = conversation_id join users on users.id = user_id
-         where document_ids && $1 and answer_sensitivity(answers) <= $2 order by answers.id desc limit 500",
+        "select id, name as asker, asked_at
+         from (select answers as whole, answers.id, name, asked_at
+               from answers join conversations on conversations.id = conversation_id join users on users.id = user_id
+               where document_ids && $1 order by answers.id desc offset 0) as latest
+         where answer_sensitivity(whole) <= $2 order by id desc limit 500",
         documents as _,
         who.clearance as _,
     );
@@ -104,7 +107,7 @@ pub async fn using(pool: &PgPool, who: &Actor, documents: &[DocumentId]) -> Resu
 }
 
 pub(super) async fn unfinished(pool: &PgPool, vault: &Vault, id: AnswerId) -> Result<Option<Answer>> {
-    let found = select(pool, vault, Sensitivity::Restricted, Which { id: Some(id), ..Which::default() }).await?.pop();
+    let found = load(pool, vault, Sensitivity::Restricted, &[id]).await?.pop();
     Ok(found.filter(|answer| answer.record.ending.is_none()))
 }
 
@@ -112,25 +115,22 @@ pub(super) async fn is_finished(pool: &PgPool, id: AnswerId) -> Result<bool> {
     Ok(sqlx::query_scalar!("select finished_at from answers where id = $1", id.0).fetch_one(pool).await?.is_some())
 }
 
-/// Latest first.
-async fn select(pool: &PgPool, vault: &Vault, clearance: Sensitivity, which: Which) -> Result<Vec<Answer>> {
+async fn own(pool: &PgPool, vault: &Vault, who: &Actor, ids: &[AnswerId]) -> Result<Vec<Answer>> {
+    let user = who.person_with(Permission::UseCopilot)?;
+    Ok(load(pool, vault, who.clearance, ids).await?.into_iter().filter(|answer| answer.user == user).collect())
+}
+
+/// Latest first. Callers choose the ids beforehand, as an answer's sensitivity is too dear to work out for all.
+async fn load(pool: &PgPool, vault: &Vault, clearance: Sensitivity, ids: &[AnswerId]) -> Result<Vec<Answer>> {
     let rows = sqlx::query!(
         r#"select answers.id, conversation_id, group_id, incident_id, user_id, name, asked_at, edition, sealed, disputed,
                   answer_sensitivity(answers) as "sensitivity!", source_ids as "sources: Vec<SourceId>",
                   document_ids as "documents: Vec<DocumentId>",
                   exists (select from shelved_documents where id = any (document_ids) and (removed or tampered)) as "revoked!"
            from answers join conversations on conversations.id = conversation_id join users on users.id = user_id
-           where answer_sensitivity(answers) <= $1 and ($2::bigint is null or answers.id = $2)
-             and ($3::bigint is null or conversation_id = $3) and ($4::bigint is null or user_id = $4) and (not $6 or disputed)
-             and (not $5 or answers.id = (select min(id) from answers as first where first.conversation_id = conversations.id))
-           order by answers.id desc limit $7"#,
+           where answers.id = any ($1) and answer_sensitivity(answers) <= $2 order by answers.id desc"#,
+        ids as _,
         clearance as _,
-        which.id as _,
-        which.conversation as _,
-        which.user as _,
-        which.openings,
-        which.disputed,
-        LISTED,
     );
     let rows = rows.fetch_all(pool).await?.into_iter();
     rows.map(|row| {
