@@ -135,9 +135,9 @@ impl Run<'_> {
                 .map(|it| (grounding::stems(it).intersection(&asked).count(), format!("{it} [{number}]\n")))
                 .collect_vec()
         });
-        let related = quotations.filter(|(shared, _)| *shared > 0);
-        let closest = related.sorted_by_key(|(shared, _)| std::cmp::Reverse(*shared)).take(QUOTATIONS_OFFERED);
-        let options = closest.map(|(_, quotation)| literal(&quotation)).collect_vec();
+        // Given the choice, a small model picks a loose match as readily as a close one. So it only breaks ties.
+        let closest = quotations.filter(|(shared, _)| *shared > 0).max_set_by_key(|(shared, _)| *shared);
+        let options = closest.iter().take(QUOTATIONS_OFFERED).map(|(_, quotation)| literal(quotation)).collect_vec();
         (!options.is_empty()).then(|| format!("root ::= {}", options.join(" | ")))
     }
 }
