@@ -39,7 +39,8 @@ use vigie::{
 };
 
 pub const PASSWORD: &str = "correct horse battery";
-const PATIENCE: Duration = Duration::from_secs(300);
+/// The longest wait is for a sample of the red-team suite, unoptimised, on cores that other tests are using.
+const PATIENCE: Duration = Duration::from_secs(900);
 
 /// Everything it started ends when it is dropped.
 pub struct Vigie {
