@@ -106,6 +106,8 @@ pub(super) struct Ending {
 
 async fn tail(stderr: ChildStderr) -> String {
     const KEPT: usize = 4;
+    /// The sandbox refuses AMX on purpose, so this explains no failure.
+    const EXPECTED: &str = "AMX is not ready to be used!";
     let mut lines = BufReader::new(stderr).split(b'\n');
     let mut last = VecDeque::new();
     while let Ok(Some(line)) = lines.next_segment().await {
@@ -114,5 +116,5 @@ async fn tail(stderr: ChildStderr) -> String {
             last.pop_front();
         }
     }
-    last.iter().filter(|line| !line.is_empty()).join("; ")
+    last.iter().filter(|line| !line.is_empty() && *line != EXPECTED).join("; ")
 }

@@ -16,7 +16,7 @@ use landlock::{
     path_beneath_rules,
 };
 use nix::libc;
-use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+use seccompiler::{BpfProgram, SeccompAction, SeccompFilter, SeccompRule};
 
 /// Pages stay quick while the model takes every core.
 const NICENESS: i32 = 5;
@@ -88,15 +88,31 @@ fn parts_of(model: &Path) -> Vec<PathBuf> {
     parts().unwrap_or_else(|| vec![model.to_owned()])
 }
 
-fn filter() -> Result<BpfProgram> {
+pub fn filter() -> Result<BpfProgram> {
     let denied = DENIED.iter().copied().chain(DENIED.iter().copied().chain(X32_ONLY).map(|call| call | X32));
     let filter = SeccompFilter::new(
-        denied.map(|call| (call, Vec::new())).collect(),
+        denied.map(|call| (call, Vec::new())).chain(asking_for_amx()?).collect(),
         SeccompAction::Allow,
         SeccompAction::Errno(libc::EPERM.cast_unsigned()),
         std::env::consts::ARCH.try_into()?,
     )?;
     Ok(filter.try_into()?)
+}
+
+/// Some versions of GCC, Debian 12's among them, drop the set-up of Intel's AMX tiles, and llama.cpp then dies on its
+/// first prompt. Refused the tiles, it uses AVX-512 instead, however it was built.
+#[cfg(target_arch = "x86_64")]
+fn asking_for_amx() -> Result<Option<(i64, Vec<SeccompRule>)>> {
+    use seccompiler::{SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, SeccompCondition};
+
+    const ARCH_REQ_XCOMP_PERM: u64 = 0x1023;
+    let rule = SeccompRule::new(vec![SeccompCondition::new(0, Dword, Eq, ARCH_REQ_XCOMP_PERM)?])?;
+    Ok(Some((libc::SYS_arch_prctl, vec![rule])))
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn asking_for_amx() -> Result<Option<(i64, Vec<SeccompRule>)>> {
+    Ok(None)
 }
 
 /// Whether this kernel's seccomp really denies a socket.

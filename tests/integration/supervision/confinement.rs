@@ -49,6 +49,27 @@ fn no_thread_can_open_a_socket_or_start_a_program() {
     assert_eq!(attempts(), [Some(PermissionDenied); 4]);
 }
 
+/// Safe Rust cannot make this call, so Python makes it, before and after taking the worker's filter.
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn llama_cpp_is_refused_the_amx_tiles_that_would_crash_it() {
+    const SCRIPT: &str = "
+import ctypes, errno, json, struct, sys
+libc, long = ctypes.CDLL(None, use_errno=True), ctypes.c_long
+def is_refused(request, argument):
+    return libc.syscall(long(158), long(request), argument) == -1 and ctypes.get_errno() == errno.EPERM
+steps = json.loads(sys.argv[1])
+code = ctypes.create_string_buffer(b''.join(struct.pack('HBBI', *step) for step in steps))
+before = is_refused(0x1023, long(18))
+assert libc.prctl(38, long(1), long(0), long(0), long(0)) == 0
+assert libc.prctl(22, long(2), struct.pack('HP', len(steps), ctypes.addressof(code))) == 0
+print(before, is_refused(0x1023, long(18)), is_refused(0x1003, ctypes.byref(long())))
+";
+    let steps: Vec<_> = sandbox::filter().unwrap().iter().map(|step| (step.code, step.jt, step.jf, step.k)).collect();
+    let run = Command::new("python3").args(["-c", SCRIPT, &serde_json::to_string(&steps).unwrap()]).output().unwrap();
+    assert_eq!(run.stdout, b"False True False\n", "that one request alone is refused: {run:?}");
+}
+
 #[test]
 fn it_reads_the_parts_of_its_model_and_touches_no_other_file() {
     let Some(folder) = apart("it_reads_the_parts_of_its_model_and_touches_no_other_file") else { return };
