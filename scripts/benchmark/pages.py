@@ -82,8 +82,7 @@ def busy(instance: Instance, pages: Pages, sender: Client, alerts: Iterator[byte
             time.sleep(max(0, start + 1 - time.monotonic()))
 
     def ask() -> None:
-        incident = int(pages["incident"][0].split("/")[2].split("?")[0])
-        question = json.dumps({"question": "What do I do about a web shell?", "incident": incident}).encode()
+        question = json.dumps({"question": "What do I do about a web shell?"}).encode()
         while time.monotonic() < end:
             answer = json.loads(asker.expect(202, "/api/v1/questions", question))
             while answer["ending"] is None and time.monotonic() < end:
